@@ -1,0 +1,180 @@
+#include "shim.hpp"
+
+#include <algorithm>
+
+using namespace keel;
+
+namespace {
+
+Solver& solver_of(keel_solver* solver) { return required(solver, "solver").solver; }
+const Solver& solver_of(const keel_solver* solver) { return required(solver, "solver").solver; }
+
+View view_of(const keel_solver* solver, const keel_tensor* tensor, const char* name) {
+  return checked_view(required(tensor, "tensor"), required(solver, "solver").fortran_order,
+                      required_text(name, "name"));
+}
+
+template <class T>
+T option_as(const keel_solver* solver, const char* name, const char* wanted) {
+  const Value value = solver_of(solver).get(required_text(name, "name"));
+  if constexpr (std::is_same_v<T, double>) {
+    if (const auto* whole = std::get_if<int64_t>(&value)) return static_cast<double>(*whole);
+  }
+  if (const auto* held = std::get_if<T>(&value)) return *held;
+  refuse(std::string("option `") + name + "` is not " + wanted);
+}
+
+void advance(keel_solver* solver, int64_t steps) {
+  if (!solver_of(solver).advance(steps)) throw Error(KEEL_CANCELLED, "cancelled by the progress callback");
+}
+
+}  // namespace
+
+keel_status keel_solver_create(keel_context* context, const char* name, keel_solver** solver) {
+  return guarded([&] {
+    keel_solver*& result = required(solver, "solver");
+    result = new keel_solver{{required(context, "context").context, required_text(name, "name")}};
+  });
+}
+
+void keel_solver_destroy(keel_solver* solver) { delete solver; }
+
+keel_status keel_solver_item_count(const keel_solver* solver, int32_t* count) {
+  return guarded(
+      [&] { required(count, "count") = static_cast<int32_t>(solver_of(solver).schema().items().size()); });
+}
+
+keel_status keel_solver_item(const keel_solver* solver, int32_t index, const keel_item** item) {
+  return guarded([&] {
+    const auto& items = solver_of(solver).schema().items();
+    require_index(index, items);
+    required(item, "item") = items[index];
+  });
+}
+
+keel_status keel_solver_set_order(keel_solver* solver, int32_t order) {
+  return guarded([&] {
+    if (order != KEEL_ORDER_C && order != KEEL_ORDER_FORTRAN) {
+      refuse("order is " + std::to_string(order) + "; expected KEEL_ORDER_C or KEEL_ORDER_FORTRAN");
+    }
+    required(solver, "solver").fortran_order = order == KEEL_ORDER_FORTRAN;
+  });
+}
+
+keel_status keel_solver_set_int(keel_solver* solver, const char* name, int64_t value) {
+  return guarded([&] { solver_of(solver).set(required_text(name, "name"), value); });
+}
+
+keel_status keel_solver_set_real(keel_solver* solver, const char* name, double value) {
+  return guarded([&] { solver_of(solver).set(required_text(name, "name"), value); });
+}
+
+keel_status keel_solver_set_text(keel_solver* solver, const char* name, const char* value) {
+  return guarded([&] { solver_of(solver).set(required_text(name, "name"), required_text(value, "value")); });
+}
+
+keel_status keel_solver_get_int(const keel_solver* solver, const char* name, int64_t* value) {
+  return guarded([&] { required(value, "value") = option_as<int64_t>(solver, name, "a whole number"); });
+}
+
+keel_status keel_solver_get_real(const keel_solver* solver, const char* name, double* value) {
+  return guarded([&] { required(value, "value") = option_as<double>(solver, name, "a number"); });
+}
+
+keel_status keel_solver_get_text(const keel_solver* solver, const char* name, const char** value) {
+  return guarded([&] {
+    auto text = option_as<std::string>(solver, name, "a choice");
+    required(value, "value") = solver->texts.insert(std::move(text)).first->c_str();
+  });
+}
+
+keel_status keel_solver_set_input(keel_solver* solver, const char* name, const keel_tensor* tensor) {
+  return guarded([&] {
+    const auto view = tensor != nullptr ? std::optional(view_of(solver, tensor, name)) : std::nullopt;
+    solver_of(solver).set_input(required_text(name, "name"), view);
+  });
+}
+
+keel_status keel_solver_request_output(keel_solver* solver, const char* name) {
+  return guarded([&] { solver_of(solver).request_output(required_text(name, "name")); });
+}
+
+keel_status keel_solver_local_planes(keel_solver* solver, int64_t* first, int64_t* count) {
+  return guarded([&] {
+    const Interval planes = solver_of(solver).local_planes();
+    int64_t& length = required(count, "count");
+    required(first, "first") = planes.begin;
+    length = planes.size();
+  });
+}
+
+keel_status keel_solver_estimate(keel_solver* solver, int32_t device_index, uint64_t* bytes) {
+  return guarded([&] {
+    const std::vector<uint64_t> estimates = solver_of(solver).estimate();
+    require_index(device_index, estimates);
+    required(bytes, "bytes") = estimates[device_index];
+  });
+}
+
+keel_status keel_solver_check(keel_solver* solver) {
+  return guarded([&] { solver_of(solver).check(); });
+}
+
+keel_status keel_solver_prepare(keel_solver* solver) {
+  return guarded([&] { solver_of(solver).prepare(); });
+}
+
+keel_status keel_solver_set_progress(keel_solver* solver, keel_progress_fn progress, void* user_data) {
+  return guarded([&] {
+    solver_of(solver).set_progress([=](Index done, Index total) {
+      return progress == nullptr || progress(user_data, done, total) == 0;
+    });
+  });
+}
+
+keel_status keel_solver_advance(keel_solver* solver, int64_t steps) {
+  return guarded([&] { advance(solver, steps); });
+}
+
+keel_status keel_solver_run(keel_solver* solver) {
+  return guarded([&] {
+    if (solver_of(solver).needs_prepare()) solver_of(solver).prepare();
+    advance(solver, INT64_MAX);
+  });
+}
+
+keel_status keel_solver_steps(const keel_solver* solver, int64_t* done, int64_t* total) {
+  return guarded([&] {
+    if (done != nullptr) *done = solver_of(solver).steps_done();
+    if (total != nullptr) *total = solver_of(solver).steps_total();
+  });
+}
+
+keel_status keel_solver_reset(keel_solver* solver) {
+  return guarded([&] { solver_of(solver).reset(); });
+}
+
+keel_status keel_solver_output_shape(keel_solver* solver, const char* name, int32_t* ndim, int64_t* shape) {
+  return guarded([&] {
+    View output = solver_of(solver).output_shape(required_text(name, "name"));
+    if (solver->fortran_order) std::reverse(output.shape, output.shape + output.rank);
+    int64_t* lengths = &required(shape, "shape");
+    required(ndim, "ndim") = output.rank;
+    std::copy_n(output.shape, output.rank, lengths);
+  });
+}
+
+keel_status keel_solver_read_output(keel_solver* solver, const char* name, const keel_tensor* tensor) {
+  return guarded([&] {
+    const View target = view_of(solver, tensor, name);
+    solver->solver.read_output(name, target, std::nullopt);
+  });
+}
+
+keel_status keel_solver_read_rows(keel_solver* solver, const char* name, int64_t first,
+                                  const keel_tensor* tensor) {
+  return guarded([&] {
+    const View target = view_of(solver, tensor, name);
+    solver->solver.read_output(name, target, first);
+  });
+}

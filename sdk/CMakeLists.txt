@@ -1,0 +1,25 @@
+add_library(keel_plugin INTERFACE)
+add_library(Keel::plugin ALIAS keel_plugin)
+set_target_properties(keel_plugin PROPERTIES EXPORT_NAME plugin)
+target_compile_features(keel_plugin INTERFACE cxx_std_20)
+target_include_directories(keel_plugin INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+add_library(keel_core OBJECT
+  core/arrays.cpp core/context.cpp core/device_list.cpp core/os.cpp core/registry.cpp core/seat.cpp
+  core/services.cpp core/settings.cpp core/shares.cpp core/solver.cpp core/solver_outputs.cpp core/text.cpp
+  cpu/cpu_device.cpp cpu/late_queues.cpp exchange/exchange.cpp exchange/route.cpp)
+target_include_directories(keel_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(keel_core PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(keel_core PUBLIC Keel::plugin
+                      PRIVATE Boost::headers fmt::fmt-header-only TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
+
+function(keel_add_core_module target file)
+  keel_add_module(${target} ${file} ${KEEL_MODULE_DIR} ${ARGN})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  install(TARGETS ${target} DESTINATION ${KEEL_MODULE_DIR})
+endfunction()
+
+if(KEEL_CUDA)
+  keel_add_core_module(keel_backend_cuda backend-cuda cuda/cuda_device.cu cuda/cuda_stream.cu)
+endif()

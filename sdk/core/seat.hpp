@@ -1,0 +1,69 @@
+// One entry of a context's device list: the device, its two streams and its memory pool.
+#pragma once
+
+#include "core/device.hpp"
+
+#include <array>
+#include <functional>
+#include <mutex>
+#include <unordered_map>
+
+namespace keel {
+
+struct PoolSettings {
+  size_t budget = SIZE_MAX;
+  /// Fill fresh memory with NaN.
+  bool poison = false;
+  /// The host's allocator, if it gave one.
+  std::function<void*(keel_device, size_t)> allocate;
+  std::function<void(keel_device, void*, size_t)> release;
+};
+
+struct PoolCounters {
+  size_t used = 0;
+  size_t peak = 0;
+  size_t allocations = 0;
+};
+
+class Seat {
+ public:
+  Seat(std::unique_ptr<Device> device, PoolSettings pool);
+  Seat(const Seat&) = delete;
+  Seat& operator=(const Seat&) = delete;
+  ~Seat();
+
+  Device& device() const { return *device_; }
+  const std::string& name() const { return name_; }
+  const std::string& description() const { return description_; }
+  Stream& stream(int index = KEEL_STREAM_COMPUTE) const { return *streams_.at(index); }
+  void synchronize() const;
+
+  void* allocate(size_t bytes);
+  /// Waits for the streams first, so nothing queued still uses the memory.
+  void release(void* memory) noexcept;
+  /// Released with its last copy.
+  std::shared_ptr<char> allocate_scoped(size_t bytes);
+
+  size_t budget_left() const { return pool_.budget - counters_.used; }
+  /// What the device has free. A host's allocator may hold memory of its own, so then it is unlimited.
+  size_t device_free() const { return pool_.allocate ? SIZE_MAX : device_->free_bytes(); }
+  const PoolCounters& counters() const { return counters_; }
+  /// Forgets the past, so that the counters describe solvers and not the context's set-up.
+  void restart_counters() { counters_ = {counters_.used, counters_.used, 0}; }
+
+ private:
+  std::unique_ptr<Device> device_;
+  std::string name_;
+  std::string description_;
+  std::array<std::unique_ptr<Stream>, 2> streams_;
+  PoolSettings pool_;
+  PoolCounters counters_;
+  std::unordered_map<void*, size_t> blocks_;
+};
+
+using Seats = std::vector<std::unique_ptr<Seat>>;
+
+/// As written in a device list.
+std::string device_name(keel_device device);
+
+}  // namespace keel

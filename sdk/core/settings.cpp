@@ -1,0 +1,140 @@
+#include "core/settings.hpp"
+
+#include "core/text.hpp"
+
+#include <keel/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+namespace keel {
+namespace {
+
+const char* role_name(int role) {
+  return role == KEEL_ROLE_OPTION ? "option" : role == KEEL_ROLE_INPUT ? "input" : "output";
+}
+
+std::string title(const keel_item& item) { return fmt::format("{} `{}`", role_name(item.role), item.name); }
+
+bool in_range(const keel_item& item, Extremes values) {
+  const bool open = (item.flags & KEEL_ITEM_ABOVE_MINIMUM) != 0;
+  return (open ? values.minimum > item.minimum : values.minimum >= item.minimum) &&
+         values.maximum <= item.maximum;
+}
+
+std::string range_text(const keel_item& item) {
+  std::string text = item.type == KEEL_TYPE_INT ? "a whole number" : "a finite number";
+  const bool has_minimum = item.minimum > -FLT_MAX;
+  if (has_minimum) {
+    text += fmt::format(" {} {}", (item.flags & KEEL_ITEM_ABOVE_MINIMUM) != 0 ? "above" : "of at least",
+                        item.minimum);
+  }
+  if (item.maximum < FLT_MAX) text += fmt::format(" {} at most {}", has_minimum ? "and" : "of", item.maximum);
+  return text;
+}
+
+std::optional<double> as_real(const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) return parse_number<double>(*text);
+  const auto* whole = std::get_if<int64_t>(&value);
+  return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
+}
+
+}  // namespace
+
+Schema::Schema(const keel_solver_class& solver) : solver_(solver.name) {
+  // A plugin's items are as large as its own headers made them.
+  const auto* bytes = reinterpret_cast<const char*>(solver.items);
+  for (size_t i = 0; i < solver.item_count; ++i) {
+    items_.push_back(reinterpret_cast<const keel_item*>(bytes + i * solver.items->struct_size));
+  }
+}
+
+const keel_item& Schema::find(const std::string& name, std::initializer_list<int> roles) const {
+  const auto eligible = [&](const keel_item* item) {
+    return std::count(roles.begin(), roles.end(), item->role) > 0;
+  };
+  const keel_item* other_role = nullptr;
+  for (const keel_item* item : items_) {
+    if (name != item->name) continue;
+    if (eligible(item)) return *item;
+    other_role = item;
+  }
+  const char* wanted = role_name(*roles.begin());
+  if (other_role != nullptr)
+    refuse(fmt::format("`{}` is an {}, not an {}", name, role_name(other_role->role), wanted));
+  std::vector<std::string> known;
+  for (const keel_item* item : items_) {
+    if (eligible(item)) known.emplace_back(item->name);
+  }
+  refuse(fmt::format("solver `{}` has no {} `{}`; {}", solver_, wanted, name, suggest(name, known)));
+}
+
+Value checked_value(const keel_item& item, const Value& value) {
+  const auto received = [&] {
+    return title(item) + " is " + std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+  };
+  if (item.type == KEEL_TYPE_CHOICE) {
+    const std::vector<std::string> choices = split(item.form, '|');
+    const auto* text = std::get_if<std::string>(&value);
+    if (text != nullptr && std::count(choices.begin(), choices.end(), *text) > 0) return value;
+    refuse(fmt::format("{}; expected one of: {}", received(), fmt::join(choices, ", ")));
+  }
+  const std::optional<double> real = as_real(value);
+  const bool whole = real && *real == std::trunc(*real) && std::abs(*real) < 0x1p63;
+  if (!real || !in_range(item, {*real, *real}) || (item.type == KEEL_TYPE_INT && !whole)) {
+    refuse(received() + "; expected " + range_text(item));
+  }
+  if (item.type == KEEL_TYPE_REAL) return *real;
+  return std::holds_alternative<int64_t>(value) ? value : Value(static_cast<int64_t>(*real));
+}
+
+InputArray InputArray::uniform(const keel_item& item, const Value& value) {
+  const auto hold = [](auto number) {
+    const auto storage = std::make_shared<decltype(number)>(number);
+    return InputArray{View::of(storage.get(), kHost, {}), storage, {}};
+  };
+  const Value checked = checked_value(item, value);
+  return item.type == KEEL_TYPE_INT ? hold(std::get<int64_t>(checked)) : hold(std::get<double>(checked));
+}
+
+void InputArray::survey(const keel_item& item, Arrays& arrays) {
+  if (view.data == nullptr && view.size() > 0) refuse(title(item) + " has a shape but no data");
+  extremes = arrays.survey(view);
+  if (in_range(item, extremes)) return;
+
+  View bad = view;
+  Index entry = 0;
+  for (int axis = 0; axis < view.rank; ++axis) {
+    Interval range{0, view.shape[axis]};
+    while (range.size() > 1) {
+      const Interval lower{range.begin, range.begin + range.size() / 2};
+      range = in_range(item, arrays.survey(bad.slice(axis, lower))) ? Interval{lower.end, range.end} : lower;
+    }
+    bad = bad.slice(axis, range);
+    entry = entry * view.shape[axis] + range.begin;
+  }
+  const Extremes value = arrays.survey(bad);
+  const std::string text = value.minimum == value.maximum ? fmt::format("{:.9g}", value.minimum) : "NaN";
+  const std::string where = view.size() > 1 ? fmt::format(" at entry {} of {}", entry + 1, view.size()) : "";
+  refuse(fmt::format("{} is {}{}; expected {}", title(item), text, where, range_text(item)));
+}
+
+std::optional<Value> Settings::option(const keel_item& item) const {
+  if (const auto set = options.find(item.name); set != options.end()) return set->second;
+  if (*item.fallback != '\0') return checked_value(item, item.fallback);
+  return std::nullopt;
+}
+
+void Settings::require_complete(const Schema& schema) const {
+  for (const keel_item* item : schema.items()) {
+    if ((item->flags & KEEL_ITEM_REQUIRED) != 0 && !options.contains(item->name) &&
+        !inputs.contains(item->name)) {
+      refuse(title(*item) + " is required and has not been set");
+    }
+  }
+}
+
+}  // namespace keel

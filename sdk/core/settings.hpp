@@ -1,0 +1,54 @@
+// What a host has told a solver, checked against the solver's schema.
+#pragma once
+
+#include "core/arrays.hpp"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <variant>
+
+namespace keel {
+
+using Value = std::variant<int64_t, double, std::string>;
+
+class Schema {
+ public:
+  explicit Schema(const keel_solver_class& solver);
+
+  const std::vector<const keel_item*>& items() const { return items_; }
+  /// Throws if there is no such item in any of `roles`, suggesting the nearest name.
+  const keel_item& find(const std::string& name, std::initializer_list<int> roles) const;
+
+ private:
+  std::string solver_;
+  std::vector<const keel_item*> items_;
+};
+
+/// `value` in the item's own type. Throws if it has none there, or is out of range.
+Value checked_value(const keel_item& item, const Value& value);
+
+struct InputArray {
+  View view;
+  /// Holds the element of an input that was given as one number.
+  std::shared_ptr<void> storage;
+  Extremes extremes;
+
+  static InputArray uniform(const keel_item& item, const Value& value);
+  /// Finds the extremes. Throws, naming the first offending entry, unless every element is in range.
+  void survey(const keel_item& item, Arrays& arrays);
+};
+
+struct Settings {
+  std::map<std::string, Value> options;
+  /// Values that the solver derived for options during `prepare`.
+  std::map<std::string, Value> resolved;
+  std::map<std::string, InputArray> inputs;
+  std::set<std::string> requested;
+
+  /// As set, or else the default.
+  std::optional<Value> option(const keel_item& item) const;
+  void require_complete(const Schema& schema) const;
+};
+
+}  // namespace keel

@@ -1,0 +1,279 @@
+#include "core/solver.hpp"
+
+#include "core/text.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+namespace keel {
+namespace {
+
+/// Steps are queued in batches of about this long, between which progress is reported.
+constexpr double kBatchSeconds = 0.1;
+
+struct BatchReport {
+  double seconds;
+  int64_t go_on;
+};
+
+}  // namespace
+
+void check_plugin(keel_status status) {
+  if (status != KEEL_OK) throw Error(status, last_error());
+}
+
+Solver::Solver(std::shared_ptr<Context> context, const std::string& name)
+    : context_(std::move(context)),
+      entry_(context_->registry().find(name)),
+      schema_(*entry_.cpu),
+      held_(context_->seats().size()) {
+  for (const auto& seat : context_->seats()) {
+    const keel_part_info info{sizeof info,
+                              context_->first_part() + static_cast<int>(parts_.size()),
+                              static_cast<int>(context_->shares().size()),
+                              context_->first_part(),
+                              static_cast<int>(context_->seats().size()),
+                              context_->shares().data(),
+                              seat->device().id(),
+                              seat->device().threads(),
+                              {seat->stream(0).native(), seat->stream(1).native()},
+                              context_->cache_dir().c_str()};
+    parts_.push_back({*context_, *seat, schema_, settings_, entry_.for_device(info.device), info});
+  }
+}
+
+Solver::~Solver() { drop_plan(); }
+
+void Solver::drop_plan() {
+  for (keel_part& part : parts_) {
+    if (part.instance == nullptr) continue;
+    const DeviceScope scope = part.seat.device().enter();
+    part.type.destroy(std::exchange(part.instance, nullptr));
+  }
+  std::fill(held_.begin(), held_.end(), 0);
+  settings_.resolved.clear();
+  prepared_ = failed_ = false;
+  done_ = total_ = 0;
+}
+
+void Solver::require_idle() const {
+  if (advancing_) throw Error(KEEL_ERROR_STATE, "a progress callback may only read from its solver");
+}
+
+void Solver::require_results() const {
+  if (!prepared_) throw Error(KEEL_ERROR_STATE, "the solver is not prepared; call keel_solver_prepare first");
+  if (failed_) throw Error(KEEL_ERROR_STATE, "the solver has failed; reset or prepare it first");
+}
+
+void Solver::set(const std::string& name, const Value& value) {
+  require_idle();
+  const keel_item& item = schema_.find(name, {KEEL_ROLE_OPTION, KEEL_ROLE_INPUT});
+  if (item.role == KEEL_ROLE_INPUT) return replace_input(item, InputArray::uniform(item, value));
+  const Value checked = checked_value(item, value);
+  const auto [place, added] = settings_.options.try_emplace(name, checked);
+  changed_ |= std::exchange(place->second, checked) != checked || added;
+}
+
+Value Solver::get(const std::string& name) const {
+  const keel_item& item = schema_.find(name, {KEEL_ROLE_OPTION});
+  if (const auto found = settings_.resolved.find(name); !changed_ && found != settings_.resolved.end()) {
+    return found->second;
+  }
+  if (auto value = settings_.option(item)) return *value;
+  throw Error(KEEL_ERROR_STATE, "option `" + name + "` has no value; set it, or prepare the solver first");
+}
+
+void Solver::set_input(const std::string& name, const std::optional<View>& view) {
+  require_idle();
+  const keel_item& item = schema_.find(name, {KEEL_ROLE_INPUT});
+  if (!view) {
+    changed_ |= settings_.inputs.erase(name) > 0;
+    return;
+  }
+  context_->arrays().require_reachable(*view, name);
+  if (item.type == KEEL_TYPE_INT && view->dtype.code == KEEL_DTYPE_FLOAT) {
+    refuse("input `" + name + "` has floating-point elements; expected integers");
+  }
+  replace_input(item, {*view, nullptr, {}});
+}
+
+void Solver::replace_input(const keel_item& item, InputArray array) {
+  const auto former = settings_.inputs.find(item.name);
+  const bool live = (item.flags & KEEL_ITEM_LIVE) != 0 && !needs_prepare() && entry_.cpu->update != nullptr &&
+                    former != settings_.inputs.end() && former->second.view.fits(array.view);
+  if (live) context_->together([&] { array.survey(item, context_->arrays()); });
+  settings_.inputs.insert_or_assign(item.name, std::move(array));
+  changed_ |= !live;
+  if (!live) return;
+  share_extremes();
+  // If the plugin cannot take it in, only a new plan will do.
+  changed_ = true;
+  context_->on_each_seat(
+      [&](int seat) { check_plugin(parts_[seat].type.update(parts_[seat].instance, item.name)); });
+  changed_ = false;
+}
+
+void Solver::request_output(const std::string& name) {
+  require_idle();
+  const keel_item& item = schema_.find(name, {KEEL_ROLE_OUTPUT});
+  changed_ |= settings_.requested.insert(name).second && (item.flags & KEEL_ITEM_ON_REQUEST) != 0;
+}
+
+void Solver::set_progress(Progress progress) {
+  require_idle();
+  progress_ = std::move(progress);
+}
+
+Interval Solver::local_planes() {
+  keel_part& part = parts_.front();
+  int64_t first = 0;
+  int64_t count = 0;
+  if (part.type.local_planes != nullptr)
+    check_plugin(part.type.local_planes(&kHostServices, &part, &first, &count));
+  return {first, first + count};
+}
+
+void Solver::survey_inputs(bool integers_only) {
+  context_->together([&] {
+    settings_.require_complete(schema_);
+    for (auto& [name, array] : settings_.inputs) {
+      const keel_item& item = schema_.find(name, {KEEL_ROLE_INPUT});
+      if (!integers_only || item.type == KEEL_TYPE_INT) array.survey(item, context_->arrays());
+    }
+  });
+  share_extremes();
+}
+
+void Solver::share_extremes() {
+  std::vector<Extremes> mine;
+  for (const keel_item* item : schema_.items()) {
+    const auto given = settings_.inputs.find(item->name);
+    mine.push_back(given != settings_.inputs.end() ? given->second.extremes : Extremes{});
+  }
+  const std::vector<Extremes> all = context_->all_gather(mine);
+  for (size_t i = 0; i < all.size(); ++i) {
+    const auto given = settings_.inputs.find(schema_.items()[i % mine.size()]->name);
+    if (given != settings_.inputs.end()) given->second.extremes = given->second.extremes.with(all[i]);
+  }
+}
+
+std::vector<uint64_t> Solver::estimate_parts() {
+  std::vector<uint64_t> bytes(parts_.size());
+  context_->on_each_seat([&](int seat) {
+    keel_part& part = parts_[seat];
+    part.estimating = true;
+    const keel_status status = part.type.estimate(&kHostServices, &part, &bytes[seat]);
+    part.estimating = false;
+    check_plugin(status);
+  });
+  return bytes;
+}
+
+std::vector<uint64_t> Solver::estimate() {
+  require_idle();
+  survey_inputs(true);
+  return estimate_parts();
+}
+
+void Solver::require_room(const std::vector<uint64_t>& needed) {
+  context_->together([&] {
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      const Seat& seat = parts_[i].seat;
+      const auto require = [&](double need, double room, const char* limit) {
+        if (need <= room) return;
+        throw Error(KEEL_ERROR_MEMORY, "the problem needs " + byte_text(need) + " of memory on " +
+                                           seat.name() + ", and " + byte_text(room) + limit);
+      };
+      // A device that is listed twice has one memory.
+      double need = 0;
+      auto room = static_cast<double>(seat.device_free());
+      for (size_t j = 0; j < parts_.size(); ++j) {
+        if (!same(parts_[j].info.device, parts_[i].info.device)) continue;
+        need += static_cast<double>(needed[j]);
+        room += static_cast<double>(held_[j]);
+      }
+      require(static_cast<double>(needed[i]),
+              static_cast<double>(seat.budget_left()) + static_cast<double>(held_[i]),
+              " is available within the budget");
+      require(need, room, " is available");
+    }
+  });
+}
+
+void Solver::check() { require_room(estimate()); }
+
+void Solver::prepare() {
+  require_idle();
+  survey_inputs(false);
+  const std::vector<uint64_t> needed = estimate_parts();
+  require_room(needed);
+  drop_plan();
+  std::vector<int64_t> steps(parts_.size());
+  try {
+    context_->on_each_seat([&](int seat) {
+      keel_part& part = parts_[seat];
+      check_plugin(part.type.prepare(&kHostServices, &part, &part.instance, &steps[seat]));
+    });
+  } catch (...) {
+    drop_plan();
+    throw;
+  }
+  held_ = needed;
+  total_ = planned_total_ = steps.front();
+  prepared_ = true;
+  changed_ = false;
+  batch_ = 1;
+}
+
+void Solver::run_parts(const std::function<keel_status(keel_part&)>& call) {
+  try {
+    context_->on_each_seat([&](int seat) { check_plugin(call(parts_[seat])); });
+  } catch (const Error& error) {
+    failed_ = true;
+    throw Error(larger<keel_status>(error.status(), KEEL_ERROR_SOLVER), error.what());
+  }
+}
+
+bool Solver::advance(Index steps) {
+  require_idle();
+  require_results();
+  if (changed_) throw Error(KEEL_ERROR_STATE, "settings have changed; call keel_solver_prepare again");
+  if (steps < 0) refuse("steps is " + std::to_string(steps) + "; expected at least 0");
+
+  advancing_ = true;
+  const std::unique_ptr<bool, void (*)(bool*)> guard(&advancing_, [](bool* flag) { *flag = false; });
+  const Index stop = done_ + smaller(steps, total_ - done_);
+  while (done_ < smaller(stop, total_)) {
+    const Index batch = smaller(batch_, stop - done_);
+    const auto start = std::chrono::steady_clock::now();
+    std::vector<int64_t> taken(parts_.size());
+    run_parts([&](keel_part& part) {
+      return part.type.advance(part.instance, batch, &taken[part.info.index - part.info.first_local]);
+    });
+    done_ += taken.front();
+    if (taken.front() < batch) total_ = done_;
+
+    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const auto reports =
+        context_->all_gather<BatchReport>({{seconds, !progress_ || progress_(done_, total_) ? 1 : 0}});
+    const double fitting = static_cast<double>(batch) * kBatchSeconds / reports.front().seconds;
+    if (batch == batch_)
+      batch_ = static_cast<Index>(std::clamp(fitting, 1.0, 16.0 * static_cast<double>(batch)));
+    for (const BatchReport& report : reports) {
+      if (report.go_on == 0) return false;
+    }
+  }
+  return true;
+}
+
+void Solver::reset() {
+  require_idle();
+  if (!prepared_) throw Error(KEEL_ERROR_STATE, "the solver is not prepared; call keel_solver_prepare first");
+  run_parts([](keel_part& part) { return part.type.reset(part.instance); });
+  failed_ = false;
+  done_ = 0;
+  total_ = planned_total_;
+}
+
+}  // namespace keel

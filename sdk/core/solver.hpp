@@ -1,0 +1,76 @@
+// The life cycle that every solver shares. See keel.h for the contract of each call.
+#pragma once
+
+#include "core/services.hpp"
+
+#include <deque>
+
+namespace keel {
+
+class Solver {
+ public:
+  /// Returns whether to go on.
+  using Progress = std::function<bool(Index done, Index total)>;
+
+  Solver(std::shared_ptr<Context> context, const std::string& name);
+  Solver(const Solver&) = delete;
+  Solver& operator=(const Solver&) = delete;
+  ~Solver();
+
+  const Schema& schema() const { return schema_; }
+  void set(const std::string& name, const Value& value);
+  Value get(const std::string& name) const;
+  void set_input(const std::string& name, const std::optional<View>& view);
+  void request_output(const std::string& name);
+  void set_progress(Progress progress);
+
+  Interval local_planes();
+  /// Bytes for each of this process's seats.
+  std::vector<uint64_t> estimate();
+  void check();
+  void prepare();
+  bool needs_prepare() const { return !prepared_ || changed_; }
+  /// Returns false if cancelled.
+  bool advance(Index steps);
+  void reset();
+  Index steps_done() const { return done_; }
+  Index steps_total() const { return total_; }
+
+  /// An output's shape, with no data.
+  View output_shape(const std::string& name);
+  void read_output(const std::string& name, const View& target, std::optional<Index> first_row);
+
+ private:
+  void replace_input(const keel_item& item, InputArray array);
+  void survey_inputs(bool integers_only);
+  void share_extremes();
+  std::vector<uint64_t> estimate_parts();
+  void require_room(const std::vector<uint64_t>& needed);
+  void require_idle() const;
+  void require_results() const;
+  /// Calls the plugin on every part. A failure leaves the solver failed.
+  void run_parts(const std::function<keel_status(keel_part&)>& call);
+  void drop_plan();
+
+  std::shared_ptr<Context> context_;
+  SolverEntry entry_;
+  Schema schema_;
+  Settings settings_;
+  std::deque<keel_part> parts_;
+  /// The pool bytes that the present plan holds on each seat.
+  std::vector<uint64_t> held_;
+  Progress progress_;
+  bool prepared_ = false;
+  bool changed_ = false;
+  bool failed_ = false;
+  bool advancing_ = false;
+  Index done_ = 0;
+  Index total_ = 0;
+  Index planned_total_ = 0;
+  Index batch_ = 1;
+};
+
+/// Throws the failure that a plugin reported.
+void check_plugin(keel_status status);
+
+}  // namespace keel

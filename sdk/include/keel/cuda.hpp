@@ -1,0 +1,36 @@
+// Calls into the CUDA runtime and driver, with their errors turned into Keel's.
+#pragma once
+
+#include <keel/error.hpp>
+
+#include <cuda_runtime_api.h>
+
+namespace keel {
+
+inline void check_cuda(cudaError_t result, const char* action) {
+  if (result == cudaSuccess) return;
+  static_cast<void>(cudaGetLastError());
+  keel_status status = KEEL_ERROR_SOLVER;
+  if (result == cudaErrorMemoryAllocation) {
+    status = KEEL_ERROR_MEMORY;
+  } else if (cudaStreamQuery(cudaStreamPerThread) == result) {
+    // An error that poisons the device's context comes back from every later call.
+    status = KEEL_ERROR_DEVICE_LOST;
+  }
+  throw Error(status, std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(result));
+}
+
+/// A function of the driver, found at run time so that nothing links to it.
+template <class Function>
+Function driver_function(const char* name) {
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  check_cuda(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault), "find the driver");
+#else
+  check_cuda(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault), "find the driver");
+#endif
+  if (function == nullptr) throw Error(KEEL_ERROR_UNAVAILABLE, std::string("the CUDA driver lacks ") + name);
+  return reinterpret_cast<Function>(function);
+}
+
+}  // namespace keel
