@@ -5,6 +5,8 @@
 
 #include <cub/block/block_reduce.cuh>
 
+#include <utility>
+
 namespace keel {
 namespace {
 
@@ -92,6 +94,7 @@ class CudaStream final : public Stream {
 
   void wait(const EventPtr& event) override {
     if (event->native() == nullptr) return event->wait_on_host();
+    if (std::exchange(awaited_, event) == event) return;
     run("order two streams",
         [&] { return cudaStreamWaitEvent(stream_, static_cast<cudaEvent_t>(event->native())); });
   }
@@ -180,6 +183,8 @@ class CudaStream final : public Stream {
   int device_;
   cudaStream_t stream_ = nullptr;
   Extremes* partials_ = nullptr;
+  /// The blocks of one exchange share their events.
+  EventPtr awaited_;
 };
 
 }  // namespace

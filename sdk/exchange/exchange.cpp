@@ -77,7 +77,6 @@ void Exchange::receive(int self, const keel_transfer& transfer, Stream& stream) 
                                        text(target));
   }
   from.route->move(target, offer.block, offer.ready, stream);
-  post(from.receipts, stream.mark());
 }
 
 void Exchange::run(int self, int stream_index, std::span<const keel_transfer> sends,
@@ -100,6 +99,10 @@ void Exchange::run(int self, int stream_index, std::span<const keel_transfer> se
     } else {
       incoming.push_back({transfer.peer, checked_block(transfer)});
     }
+  }
+  const EventPtr received = receives.size() > incoming.size() ? stream.mark() : nullptr;
+  for (const keel_transfer& transfer : receives) {
+    if (is_local(transfer.peer)) post(link(transfer.peer, self).receipts, received);
   }
   if (!outgoing.empty() || !incoming.empty()) network_->transfer(self, stream, outgoing, incoming);
   for (const keel_transfer& send : sends) {

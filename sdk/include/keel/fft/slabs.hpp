@@ -82,7 +82,7 @@ inline SlabGeometry divide_slabs(const Part& part, Index planes, Index columns) 
                         1};
   geometry.column_stride = stride(geometry.columns[part.index()].size());
   // Below about this many complex numbers, a block costs more in latency than overlap gains.
-  constexpr Index least_block = Index{1} << 19;
+  constexpr Index least_block = Index{1} << 21;
   if (part.count() > 1)
     geometry.chunks = static_cast<int>(
         std::clamp<Index>(planes * columns / part.count() / part.count() / least_block, 2, 4));

@@ -1,0 +1,192 @@
+#include "cpu/passes.hpp"
+
+#include "step/stages.hpp"
+
+namespace ultrasound::cpu {
+namespace {
+
+using keel::fft::Lines;
+using keel::fft::transform;
+
+constexpr int kW = keel::simd::kWidth;
+using V = keel::simd::Floats<kW>;
+using C = keel::fft::Complexes<kW>;
+
+/// A factor for each line of a tile, arranged for SIMD: both lanes of a complex number hold the same value.
+struct TileFactors {
+  float theta2[2 * kColumnTile];
+  float re[2 * kColumnTile];
+  float im[2 * kColumnTile];
+
+  TileFactors(const Machine& machine, const Term& term, Index first_column, int lines) {
+    for (Index line = 0; line < lines; ++line) {
+      const Column column(machine.model, machine.spectra, term, first_column + line);
+      theta2[2 * line] = theta2[2 * line + 1] = column.theta2;
+      re[2 * line] = re[2 * line + 1] = column.factor.re;
+      im[2 * line] = -column.factor.im;
+      im[2 * line + 1] = column.factor.im;
+    }
+  }
+
+  KEEL_INLINE C applied_to(C value, Index line) const {
+    return {value.f * V::load(re + 2 * line) + swap_pairs(value.f) * V::load(im + 2 * line)};
+  }
+};
+
+void transform_across_rows(const Machine& machine, const Term& term, Index plane, bool inverse,
+                           Complex* work) {
+  const int pitch = machine.model.spectrum_pitch();
+  const keel::fft::LinePlan& plan = machine.plans[1];
+  for (int kx = 0; kx < pitch; kx += kPlaneTile) {
+    const int lines = keel::smaller(kPlaneTile, pitch - kx);
+    const Index start = plane * machine.spectra.slab_stride + kx;
+    Lines from{machine.spectra.slab[term.from] + start, pitch};
+    const Lines to{machine.spectra.slab[term.to] + start, pitch};
+    if (term.factor != nullptr && term.axis == 1) {
+      keel::fft::scale_lines<kW>(from, to, lines, term.factor, plan.length);
+      from = to;
+    } else if (term.factor != nullptr) {
+      const TileFactors factors(machine, term, kx, lines);
+      for (int ky = 0; ky < plan.length; ++ky) {
+        for (int line = 0; line < lines; line += C::count)
+          factors.applied_to(C::load(from[ky] + line), line).store(to[ky] + line);
+      }
+      from = to;
+    }
+    (inverse ? transform<kW, true> : transform<kW, false>)(plan, from, to, lines, work);
+  }
+}
+
+/// Runs a stage on at most kW rows, which lie in one plane or, in 2D, are consecutive planes.
+template <class Stage>
+void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Complex* scratch) {
+  // Copies, so that the compiler knows that the stores below leave them alone.
+  const Model m = job.machine.model;
+  const Fields f = job.fields;
+  const Spectra& s = job.machine.spectra;
+  const StageShape shape = Stage::shape(m);
+  const Index pitch = m.pitch();
+  auto* const reals = reinterpret_cast<float*>(scratch);
+  Complex* const work = scratch + kMaxStageInputs * kW * pitch / 2;
+  const Point first = Point::of(m, f.first_plane, first_row, 0);
+  const Index row_stride = m.dimensions == 3 ? m.spectrum_pitch() : s.slab_stride;
+  const auto spectrum = [&](int i) KEEL_LAMBDA {
+    return Lines{
+        s.slab[job.pass.first_spectrum + copy + i] + first.plane * s.slab_stride + first.y * row_stride,
+        row_stride};
+  };
+
+  for (int i = 0; i < shape.inputs; ++i)
+    keel::fft::inverse_rows<kW>(job.machine.plans[0], spectrum(i), rows, reals + i * kW * pitch, work);
+  for (int row = 0; row < rows; ++row) {
+    Point point = Point::of(m, f.first_plane, first_row + row, 0);
+    for (; point.x < pitch; point.x += kW, point.at += kW) {
+      float* const place = reals + row * pitch + point.x;
+      V in[kMaxStageInputs] = {};
+      V out[kMaxStageOutputs] = {};
+      KEEL_UNROLL
+      for (int i = 0; i < kMaxStageInputs; ++i) {
+        if (i < shape.inputs) in[i] = V::load(place + i * kW * pitch);
+      }
+      Stage::apply(m, f, copy, point, in, out);
+      KEEL_UNROLL
+      for (int i = 0; i < kMaxStageOutputs; ++i) {
+        if (i < shape.outputs) out[i].store(place + i * kW * pitch);
+      }
+    }
+  }
+  for (int i = 0; i < shape.outputs; ++i) {
+    __builtin_memset(reals + (i * kW + rows) * pitch, 0, sizeof(float) * (kW - rows) * pitch);
+    keel::fft::forward_rows<kW>(job.machine.plans[0], reals + i * kW * pitch, rows, spectrum(i), work);
+  }
+}
+
+template <class Stage>
+void run_plane_items(const PlaneJob& job, Interval items, Complex* scratch) {
+  const Model& m = job.machine.model;
+  const StageShape shape = Stage::shape(m);
+  const Index planes_per_item = m.dimensions == 3 ? 1 : kRowsPerItem;
+  for (Index item = items.begin; item < items.end; ++item) {
+    const Index plane = job.planes.begin + item * planes_per_item;
+    const auto end_row =
+        static_cast<int>(keel::smaller(plane + planes_per_item, job.planes.end) * m.length[1]);
+    for (int i = 0; i < job.pass.inverse.count; ++i)
+      transform_across_rows(job.machine, job.pass.inverse.term[i], plane, true, scratch);
+    for (int copy = 0; copy < shape.copies; ++copy) {
+      for (auto row = static_cast<int>(plane * m.length[1]); row < end_row; row += kW) {
+        run_rows<Stage>(job, copy, row, keel::smaller(kW, end_row - row), scratch);
+      }
+      for (int i = 0; i < shape.outputs && m.dimensions == 3; ++i) {
+        const int spectrum = job.pass.first_spectrum + copy + i;
+        transform_across_rows(job.machine, {spectrum, spectrum, nullptr, 0, kFlat, 0, 1}, plane, false,
+                              scratch);
+      }
+    }
+  }
+}
+
+template <int Kind>
+void apply_term(const Machine& machine, const Term& given, Index first_column, int lines, Lines from,
+                Lines to) {
+  const Term term = given;
+  const int halvings = machine.model.halvings;
+  const int length = machine.model.length[2];
+  const TileFactors factors(machine, term, first_column, lines);
+  // Frequencies k and -k share their radial factor.
+  for (int k = 0; 2 * k <= length; ++k) {
+    const int mirror = k == 0 ? 0 : length - k;
+    const float theta2 = machine.spectra.theta2[2][k];
+    for (Index line = 0; line < lines; line += C::count) {
+      const V radial = radial_factor(Kind, term, V::load(factors.theta2 + 2 * line) + theta2, halvings);
+      const auto product = [&](int at) KEEL_LAMBDA {
+        const C value{C::load(from[at] + line).f * radial};
+        if (term.factor == nullptr) return value;
+        return term.axis == 2 ? times(value, term.factor[at]) : factors.applied_to(value, line);
+      };
+      const C low = product(k);
+      const C high = product(mirror);
+      low.store(to[k] + line);
+      high.store(to[mirror] + line);
+    }
+  }
+}
+
+}  // namespace
+
+template <>
+void run_planes<kW>(const PlaneJob& job, Interval items, int worker) {
+  [[maybe_unused]] const keel::simd::FlushDenormals flush;
+  Complex* const scratch = job.machine.scratch + worker * job.machine.scratch_size;
+  visit_stage(job.pass.stage, [&](auto stage) { run_plane_items<decltype(stage)>(job, items, scratch); });
+}
+
+template <>
+void run_columns<kW>(const ColumnJob& job, Interval items, int worker) {
+  [[maybe_unused]] const keel::simd::FlushDenormals flush;
+  const Machine& machine = job.machine;
+  const Spectra& s = machine.spectra;
+  const keel::fft::LinePlan& plan = machine.plans[2];
+  const Lines spectrum{machine.scratch + worker * machine.scratch_size, kColumnTile};
+  const Lines product{spectrum[plan.length], kColumnTile};
+  Complex* const work = product[plan.length];
+  for (Index item = items.begin; item < items.end; ++item) {
+    const Index column = job.columns.begin + item * kColumnTile;
+    const auto lines = static_cast<int>(keel::smaller<Index>(kColumnTile, job.columns.end - column));
+    const auto stored = [&](int index) KEEL_LAMBDA {
+      return Lines{s.columns[index] + (column - s.first_column), s.column_stride};
+    };
+    for (int i = 0; i < job.terms.count; ++i) {
+      const Term& term = job.terms.term[i];
+      if (job.terms.starts_chain(i)) transform<kW, false>(plan, stored(term.from), spectrum, lines, work);
+      const Lines result = term.to == term.from ? spectrum : product;
+      const auto apply = term.radial == kSinc     ? apply_term<kSinc>
+                         : term.radial == kCosine ? apply_term<kCosine>
+                         : term.radial == kPower  ? apply_term<kPower>
+                                                  : apply_term<kFlat>;
+      apply(machine, term, column, lines, spectrum, result);
+      transform<kW, true>(plan, result, stored(term.to), lines, work);
+    }
+  }
+}
+
+}  // namespace ultrasound::cpu

@@ -1,0 +1,42 @@
+// What runs the passes of the schedule on one device.
+#pragma once
+
+#include "step/spectral.hpp"
+
+#include <keel/part.hpp>
+
+#include <memory>
+#include <set>
+
+namespace ultrasound {
+
+class Executor {
+ public:
+  virtual ~Executor() = default;
+  virtual const char* name() const = 0;
+  /// Whether column passes take the part's own planes from its slab, so that they need not be transposed.
+  virtual bool reads_own_planes_in_place() const { return false; }
+
+  /// Queues a pass over some planes of the slab, counted from its first.
+  virtual void run_planes(const PlanePass& pass, const Fields& fields, Interval planes) = 0;
+  /// Queues a forward transform across the planes, the terms, and an inverse transform, for some columns.
+  virtual void run_columns(const Terms& terms, Interval columns) = 0;
+};
+
+/// What an executor is built for.
+struct Workload {
+  Model model;
+  Spectra spectra;
+  /// The kinds of stage and of radial factor that the schedule uses.
+  std::set<int> stages;
+  std::set<int> radials;
+  /// The ranges that the passes will be called with.
+  std::vector<Interval> plane_chunks;
+  std::vector<Interval> column_chunks;
+};
+
+/// Each back end has its own. `choice` is the value of option `executor`.
+std::unique_ptr<Executor> make_executor(const keel::Part& part, keel::Workspace& memory, const Workload& work,
+                                        const std::string& choice);
+
+}  // namespace ultrasound

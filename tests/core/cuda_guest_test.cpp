@@ -1,0 +1,113 @@
+// Keel beside a host that uses CUDA itself.
+#include "support/backend.hpp"
+
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+
+#include <atomic>
+#include <chrono>
+#include <numeric>
+#include <thread>
+
+namespace test {
+namespace {
+
+using DeviceMemory = std::unique_ptr<float, cudaError_t (*)(void*)>;
+
+DeviceMemory device_array(size_t count) {
+  void* memory = nullptr;
+  REQUIRE(cudaMalloc(&memory, count * sizeof(float)) == cudaSuccess);
+  return {static_cast<float*>(memory), cudaFree};
+}
+
+keel_tensor on_device(const float* data, const Shape& shape, const int64_t* strides = nullptr) {
+  keel_tensor tensor = keel::api::tensor_of(data, shape);
+  tensor.device = {KEEL_DEVICE_CUDA, 0};
+  tensor.strides = strides;
+  return tensor;
+}
+
+struct Fixture {
+  Fixture() {
+    std::iota(values.begin(), values.end(), 1);
+    REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  }
+  ~Fixture() { cudaStreamDestroy(stream); }
+
+  Context context{config()};
+  Solver solver{context, "probe"};
+  const Shape shape{12, 5};
+  std::vector<float> values = std::vector<float>(60);
+  const size_t bytes = values.size() * sizeof(float);
+  DeviceMemory memory = device_array(values.size());
+  cudaStream_t stream = nullptr;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Fixture, "arrays in device memory go in and out, with any strides, and are checked there") {
+  const Shape by_columns{1, 12};
+  cudaMemcpy(memory.get(), values.data(), bytes, cudaMemcpyHostToDevice);
+  cudaDeviceSynchronize();
+  solver.lend("values", on_device(memory.get(), shape, by_columns.data())).prepare();
+  const std::vector<float> transposed = solver.read("values");
+  CHECK((transposed[1] == values[12] && transposed[5] == values[1] && transposed[59] == values[59]));
+
+  const keel_tensor target = on_device(memory.get(), shape);
+  keel::api::check(keel_solver_read_output(solver.get(), "values", &target));
+  cudaMemcpy(values.data(), memory.get(), bytes, cudaMemcpyDeviceToHost);
+  CHECK(values == transposed);
+
+  cudaMemset(memory.get() + 41, 0xff, sizeof(float));
+  cudaDeviceSynchronize();
+  expect_refusal({"NaN at entry 42"}, [&] { solver.lend("values", target); });
+}
+
+TEST_CASE_FIXTURE(Fixture, "Keel follows a stream that it is told to") {
+  const DeviceMemory late = device_array(values.size());
+  cudaMemset(memory.get(), 0, bytes);
+  cudaMemcpy(late.get(), values.data(), bytes, cudaMemcpyHostToDevice);
+  cudaDeviceSynchronize();
+  solver.lend("values", on_device(memory.get(), shape)).prepare();
+  cudaLaunchHostFunc(
+      stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }, nullptr);
+  cudaMemcpyAsync(memory.get(), late.get(), bytes, cudaMemcpyDeviceToDevice, stream);
+  keel::api::check(keel_context_wait_stream(context.get(), 0, stream));
+  CHECK(solver.lend("values", on_device(memory.get(), shape)).reset().read("values") == values);
+}
+
+TEST_CASE_FIXTURE(Fixture, "a run does not wait for the host's own streams") {
+  solver.lend("values", values, shape).set("steps", 3).run().reset();
+  enum { kBlocked, kReleased, kGaveUp };
+  std::atomic<int> state = kBlocked;
+  const auto block = [](void* data) {
+    auto& shared = *static_cast<std::atomic<int>*>(data);
+    for (int i = 0; i < 2000 && shared == kBlocked; ++i)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    int expected = kBlocked;
+    shared.compare_exchange_strong(expected, kGaveUp);
+  };
+  cudaLaunchHostFunc(stream, block, &state);
+  solver.run().read("values");
+  CHECK(state.exchange(kReleased) == kBlocked);
+  cudaStreamSynchronize(stream);
+}
+
+TEST_CASE("a thread with no CUDA context is left with none") {
+  using GetContext = int (*)(void**);
+  const auto get_context =
+      reinterpret_cast<GetContext>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxGetCurrent"));
+  void* current = &current;
+  std::jthread([&] {
+    {
+      const Context context(config());
+      const std::vector<float> values(12, 1);
+      Solver(context, "probe").lend("values", values).run().read("values");
+      context.devices();
+    }
+    get_context(&current);
+  }).join();
+  CHECK(current == nullptr);
+}
+
+}  // namespace test

@@ -1,0 +1,17 @@
+add_library(keel_tools STATIC
+  bench/ultrasound.cpp bench/ultrasound_case.cpp demo.cpp inspect.cpp io/hdf5.cpp io/picture.cpp io/system.cpp
+  kwave/command.cpp kwave/flags.cpp kwave/format.cpp kwave/input_file.cpp kwave/output_file.cpp
+  progress.cpp results.cpp session.cpp)
+target_include_directories(keel_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(keel_tools PUBLIC Keel::keel HDF5::HDF5 fmt::fmt-header-only
+                      PRIVATE PNG::PNG Threads::Threads ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH library_dir /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
+target_compile_definitions(keel_tools PRIVATE KEEL_MODULES_FROM_PROGRAM="${library_dir}/keel")
+
+add_executable(keel_command main.cpp)
+add_executable(keel-kspace kspace_main.cpp)
+target_link_libraries(keel_command PRIVATE keel_tools CLI11::CLI11)
+target_link_libraries(keel-kspace PRIVATE keel_tools)
+set_target_properties(keel_command PROPERTIES OUTPUT_NAME keel)
+set_target_properties(keel_command keel-kspace PROPERTIES INSTALL_RPATH $ORIGIN/${library_dir})
+install(TARGETS keel_command keel-kspace)

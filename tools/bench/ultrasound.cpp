@@ -1,0 +1,134 @@
+// `keel bench ultrasound`: the step through the C API, and with a peer the whole command beside it.
+#include "bench/ultrasound_case.hpp"
+#include "commands.hpp"
+#include "io/system.hpp"
+#include "kwave/input_file.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <fstream>
+#include <sstream>
+
+namespace tools {
+namespace {
+
+using bench::UltrasoundCase;
+
+constexpr int64_t kMostSteps = 20000;
+
+struct StepTime {
+  double milliseconds;
+  int64_t steps;
+  double bytes_per_point;
+  std::string executor;
+};
+
+/// The median of three runs that together take about `bench.seconds`.
+StepTime time_step(const Session& session, const UltrasoundCase& problem, const std::string& input,
+                   const UltrasoundBench& bench) {
+  kwave::Flags flags;
+  flags.input = input;
+  flags.executor = bench.executor;
+  for (const std::string& flag : problem.output_flags()) flags.records.insert(flag);
+  keel::api::Solver solver(session.context(), "ultrasound");
+  kwave::InputFile file(flags, solver);
+  solver.set("record_history", 64).check_problem();
+  file.read_arrays();
+  solver.prepare().advance(2);
+
+  const auto timed = [&](int64_t steps) {
+    const Stopwatch clock;
+    solver.advance(steps);
+    return clock.seconds() / static_cast<double>(steps);
+  };
+  const int64_t steps = std::clamp<int64_t>(std::llround(bench.seconds / 3 / timed(4)), 2, kMostSteps / 4);
+  std::array times{timed(steps), timed(steps), timed(steps)};
+  std::sort(times.begin(), times.end());
+  double bytes = 0;
+  for (const keel_device_info& device : session.context().devices())
+    bytes += static_cast<double>(device.used_bytes);
+  return {1e3 * times[1], 3 * steps, bytes / static_cast<double>(keel::api::element_count(problem.grid)),
+          solver.text("executor")};
+}
+
+struct CommandTime {
+  double step_milliseconds;
+  double seconds;
+  std::vector<float> pressure;
+};
+
+CommandTime time_command(std::vector<std::string> words, int64_t steps, const ScratchDirectory& scratch) {
+  const std::string output = scratch / "output.h5";
+  std::filesystem::remove(output);
+  words.insert(words.end(), {"-o", output, "--benchmark", std::to_string(steps)});
+  const Stopwatch clock;
+  const int status = run_program(words, scratch / "log");
+  const double seconds = clock.seconds();
+  if (status != 0)
+    throw std::runtime_error(words[0] + " failed:\n" +
+                             (std::ostringstream() << std::ifstream(scratch / "log").rdbuf()).str());
+  const hdf5::File file = hdf5::File::open(output);
+  const double simulating = std::stod(file.attribute("simulation_phase_execution_time").value());
+  return {1e3 * simulating / static_cast<double>(steps), seconds, file.dataset("p").read_all<float>()};
+}
+
+double difference(const std::vector<float>& values, const std::vector<float>& reference) {
+  float error = 0;
+  float largest = 0;
+  for (size_t i = 0; i < reference.size(); ++i) {
+    error = std::max(error, std::abs(values.at(i) - reference[i]));
+    largest = std::max(largest, std::abs(reference[i]));
+  }
+  return error / largest;
+}
+
+void compare_commands(const Session& session, const Placement& placement, const UltrasoundBench& bench,
+                      const UltrasoundCase& problem, int64_t steps, const ScratchDirectory& scratch) {
+  const keel_device_info device = session.context().devices()[0];
+  std::vector<std::string> peer{bench.peer, "-i", scratch / "input.h5"};
+  if (device.device.type == KEEL_DEVICE_CPU) peer.insert(peer.end(), {"-t", std::to_string(device.threads)});
+  for (const std::string& flag : problem.output_flags()) peer.push_back("--" + flag);
+  std::vector<std::string> own = peer;
+  own[0] = this_program().parent_path() / "keel-kspace";
+  own.insert(own.end(), {"--devices", placement.devices, "--executor", bench.executor, "--transport",
+                         placement.transport});
+  const CommandTime ours = time_command(own, steps, scratch);
+  const CommandTime theirs = time_command(peer, steps, scratch);
+  fmt::print(" {:>6} {:>9.4g} {:>9.4g} {:>6.2f} {:>8.2f} {:>8.2f} {:>10.1e}", steps, ours.step_milliseconds,
+             theirs.step_milliseconds, theirs.step_milliseconds / ours.step_milliseconds, ours.seconds,
+             theirs.seconds, difference(ours.pressure, theirs.pressure));
+}
+
+}  // namespace
+
+void bench_ultrasound(const Placement& placement, const UltrasoundBench& bench) {
+  Session::run(placement, [&](const Session& session) {
+    std::vector<std::string> cases = bench.cases;
+    if (cases.empty() && session.context().devices()[0].device.type == KEEL_DEVICE_CPU) {
+      cases = {"128x128x128", "128x128x128:plain", "64x64x64", "160x108x90", "512x512"};
+    } else if (cases.empty()) {
+      cases = {"256x256x256", "256x256x256:plain", "128x128x128", "512x512x512", "320x216x180",
+               "250x196x154", "226x202x134",       "64x64x64",    "512x512",     "2048x2048"};
+    }
+    const std::vector<UltrasoundCase> problems(cases.begin(), cases.end());
+    fmt::print("{}\n{:<22} {:<9} {:>9} {:>8}", session.device_summary(), "case", "executor", "ms/step",
+               "B/point");
+    if (!bench.peer.empty())
+      fmt::print(" {:>6} {:>9} {:>9} {:>6} {:>8} {:>8} {:>10}", "steps", "command", "peer", "ratio",
+                 "whole s", "peer s", "difference");
+    fmt::print("\n");
+    const ScratchDirectory scratch;
+    for (size_t i = 0; i < cases.size(); ++i) {
+      problems[i].write(scratch / "input.h5", kMostSteps);
+      const StepTime step = time_step(session, problems[i], scratch / "input.h5", bench);
+      fmt::print("{:<22} {:<9} {:>9.4g} {:>8.1f}", cases[i], step.executor, step.milliseconds,
+                 step.bytes_per_point);
+      if (!bench.peer.empty()) compare_commands(session, placement, bench, problems[i], step.steps, scratch);
+      fmt::print("\n");
+      std::fflush(stdout);
+    }
+  });
+}
+
+}  // namespace tools

@@ -1,0 +1,27 @@
+// The subcommands of `keel`. They throw on failure.
+#pragma once
+
+#include "session.hpp"
+
+namespace tools {
+
+/// Parses its own arguments, by k-Wave's rules. Returns the exit status.
+int ultrasound_command(int argc, char** argv);
+
+void list_devices();
+void list_plugins();
+void describe_solver(const std::string& name);
+void demo(const Placement& placement, const std::string& picture);
+
+struct UltrasoundBench {
+  /// Each as "256x256x256" or "512x512", with ":plain" or another scenario after it. Empty for the standard
+  /// set.
+  std::vector<std::string> cases;
+  std::string peer;
+  std::string executor = "auto";
+  /// How long to time each case for.
+  double seconds = 1;
+};
+void bench_ultrasound(const Placement& placement, const UltrasoundBench& bench);
+
+}  // namespace tools

@@ -1,0 +1,77 @@
+// The commands that say what there is: `devices`, `plugins` and `describe`.
+#include "commands.hpp"
+
+#include <fmt/format.h>
+
+#include <cfloat>
+
+namespace tools {
+namespace {
+
+void print_device(const keel_device_info& device) {
+  const std::string threads =
+      device.device.type == KEEL_DEVICE_CPU ? fmt::format(", {} threads", device.threads) : "";
+  fmt::print("{:8}{}{}, {:.1f} GiB free\n", device.name, device.description, threads,
+             static_cast<double>(device.available_bytes) / (1 << 30));
+}
+
+std::string values_of(const keel_item& item) {
+  std::string text = item.type == KEEL_TYPE_CHOICE ? "" : item.type == KEEL_TYPE_INT ? "integer" : "real";
+  const auto add = [&](const std::string& more) { text += (text.empty() ? "" : "; ") + more; };
+  if (*item.form != '\0') add(item.form);
+  if (item.minimum > -FLT_MAX)
+    add(fmt::format("{} {:g}", (item.flags & KEEL_ITEM_ABOVE_MINIMUM) != 0 ? "above" : "at least",
+                    item.minimum));
+  if (item.maximum < FLT_MAX) add(fmt::format("at most {:g}", item.maximum));
+  if (*item.fallback != '\0') add(fmt::format("default {}", item.fallback));
+  if ((item.flags & KEEL_ITEM_REQUIRED) != 0) add("required");
+  if ((item.flags & KEEL_ITEM_LIVE) != 0) add("live");
+  if ((item.flags & KEEL_ITEM_ON_REQUEST) != 0) add("on request");
+  // A bar would end the table's cell.
+  for (size_t bar = 0; (bar = text.find('|')) != std::string::npos;) text.replace(bar, 1, ", ");
+  return text;
+}
+
+}  // namespace
+
+void list_devices() {
+  print_device(keel::api::Context("cpu").devices()[0]);
+  for (int index = 0;; ++index) {
+    try {
+      print_device(keel::api::Context(fmt::format("cuda:{}", index).c_str()).devices()[0]);
+    } catch (const keel::Error&) {
+      break;
+    }
+  }
+  const keel::api::Context chosen;
+  fmt::print("default: {} ({})\n", chosen.devices()[0].name, chosen.devices()[0].reason);
+}
+
+void list_plugins() {
+  Session::run({"cpu"}, [](const Session& session) {
+    for (const keel_solver_info& solver : session.context().solvers()) {
+      fmt::print("{:12}{}\n{:12}{}; {}\n", solver.name, solver.help, "",
+                 solver.has_cuda != 0 ? "CPU and CUDA" : "CPU only", solver.path);
+    }
+  });
+}
+
+void describe_solver(const std::string& name) {
+  Session::run({"cpu"}, [&](const Session& session) {
+    const keel::api::Solver solver(session.context(), name);
+    for (const keel_solver_info& info : session.context().solvers()) {
+      if (name == info.name) fmt::print("# Solver `{}`\n\n{}\n", name, info.help);
+    }
+    for (const auto& [role, title] : {std::pair{KEEL_ROLE_OPTION, "Options"},
+                                      {KEEL_ROLE_INPUT, "Inputs"},
+                                      {KEEL_ROLE_OUTPUT, "Outputs"}}) {
+      fmt::print("\n## {}\n\n| Name | Unit | Values | Meaning |\n|---|---|---|---|\n", title);
+      for (const keel_item* item : solver.items()) {
+        if (item->role == role)
+          fmt::print("| `{}` | {} | {} | {} |\n", item->name, item->unit, values_of(*item), item->help);
+      }
+    }
+  });
+}
+
+}  // namespace tools

@@ -1,0 +1,146 @@
+#include "io/system.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <random>
+
+namespace tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const std::string& action, int error = errno) {
+  throw std::runtime_error("cannot " + action + ": " + std::generic_category().message(error));
+}
+
+/// The temporary files that a signal must remove.
+std::array<std::atomic<const char*>, 4> staged_paths;
+
+void remove_staged_and_die(int signal) {
+  for (const auto& path : staged_paths) {
+    if (const char* name = path.load()) unlink(name);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void replace_staged(const char* former, const char* next) {
+  for (auto& path : staged_paths) {
+    const char* expected = former;
+    if (path.compare_exchange_strong(expected, next)) return;
+  }
+}
+
+}  // namespace
+
+StagedFile::StagedFile(const std::string& place, const std::vector<std::string>& inputs) {
+  std::error_code error;
+  // The result goes where a symbolic link points, and the link stays.
+  place_ = fs::weakly_canonical(place, error);
+  if (error) fail("write " + place, error.value());
+  if (place.empty() || (fs::exists(place_) && !fs::is_regular_file(place_))) {
+    throw std::runtime_error("cannot write " + place + ": it is not a regular file");
+  }
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(input, place_, error))
+      throw std::runtime_error("cannot write " + place + ": it is also an input");
+  }
+  if (fs::exists(place_) && access(place_.c_str(), W_OK) != 0) fail("write " + place);
+
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGQUIT, SIGXCPU}) {
+    if (std::signal(signal, remove_staged_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a file size limit is an ordinary failure to write.
+  temporary_ = place_.parent_path() /
+               (".keel-" + std::to_string(getpid()) + "-" + std::to_string(std::random_device{}()) + ".part");
+  replace_staged(nullptr, temporary_.c_str());
+  const int file = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) {
+    replace_staged(temporary_.c_str(), nullptr);
+    fail("write " + place);
+  }
+  close(file);
+  if (fs::exists(place_)) fs::permissions(temporary_, fs::status(place_).permissions(), error);
+}
+
+StagedFile::~StagedFile() {
+  unlink(temporary_.c_str());
+  replace_staged(temporary_.c_str(), nullptr);
+}
+
+void StagedFile::commit(bool durable) {
+  if (durable) {
+    const int file = open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
+    const int error = file < 0 || fsync(file) != 0 ? errno : 0;
+    close(file);
+    if (error != 0) fail("write " + place_.string(), error);
+  }
+  if (std::rename(temporary_.c_str(), place_.c_str()) != 0) fail("write " + place_.string());
+}
+
+ScratchDirectory::ScratchDirectory() {
+  std::string pattern = fs::temp_directory_path() / "keel-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) fail("create " + pattern);
+  path_ = pattern;
+}
+
+ScratchDirectory::~ScratchDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+size_t peak_memory_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<size_t>(usage.ru_maxrss) * 1024;
+}
+
+bool output_is_terminal() { return isatty(STDOUT_FILENO) != 0; }
+
+fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
+
+fs::path module_path(const std::string& name) {
+  return (this_program().parent_path() / KEEL_MODULES_FROM_PROGRAM / name).lexically_normal();
+}
+
+const void* load_symbol(const fs::path& module, const char* symbol) {
+  void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  const void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
+  if (address == nullptr) throw std::runtime_error(dlerror());
+  return address;
+}
+
+int run_program(const std::vector<std::string>& words, const std::string& output) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                   0666);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) fail("run " + words[0], error);
+  int status = 0;
+  if (waitpid(child, &status, 0) < 0) fail("wait for " + words[0]);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace tools

@@ -1,0 +1,68 @@
+#include "commands.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace {
+
+void add_placement(CLI::App& command, tools::Placement& placement) {
+  command.add_option("--devices", placement.devices,
+                     "Such as cpu, cuda, or cuda:0,cuda:1; by default a GPU if there is one");
+  command.add_option("--transport", placement.transport,
+                     "Between devices: auto, host, swap, hybrid or kernel");
+  command.add_option("-t,--threads", placement.threads, "CPU threads; by default OMP_NUM_THREADS, else all")
+      ->check(CLI::PositiveNumber);
+}
+
+int run(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "ultrasound")
+    return tools::ultrasound_command(argc - 1, argv + 1);
+
+  CLI::App app("Keel: GPU and CPU solvers behind one C API.", "keel");
+  app.set_version_flag("--version", std::string("Keel ") + keel_version());
+  app.require_subcommand(0, 1);
+  tools::Placement placement;
+
+  app.add_subcommand("ultrasound", "Run a k-Wave input file; see keel ultrasound --help");
+  app.add_subcommand("devices", "List the devices, and say which is the default")
+      ->callback(tools::list_devices);
+  app.add_subcommand("plugins", "List the solvers that plugins offer")->callback(tools::list_plugins);
+
+  std::string solver;
+  CLI::App* describe = app.add_subcommand("describe", "Print a solver's options, inputs and outputs");
+  describe->add_option("solver", solver)->required();
+  describe->callback([&] { tools::describe_solver(solver); });
+
+  std::string picture = "keel-demo.png";
+  CLI::App* demo = app.add_subcommand("demo", "Simulate a focused source and draw its field");
+  demo->add_option("-o,--output", picture, "The PNG to write")->capture_default_str();
+  add_placement(*demo, placement);
+  demo->callback([&] { tools::demo(placement, picture); });
+
+  CLI::App* bench = app.add_subcommand("bench", "Time a solver")->require_subcommand(1);
+  tools::UltrasoundBench ultrasound;
+  CLI::App* timed =
+      bench->add_subcommand("ultrasound", "Time the ultrasound step, beside k-Wave if given its path");
+  timed->add_option(
+      "cases", ultrasound.cases,
+      "Such as 256x256x256 or 512x512:plain; scenarios are full, plain, array, plane and envelope");
+  timed->add_option("--peer", ultrasound.peer, "A k-Wave binary to run on the same files");
+  timed->add_option("--executor", ultrasound.executor, "auto, fused, cufft, simd or portable");
+  timed->add_option("--seconds", ultrasound.seconds, "How long to time each case for")
+      ->check(CLI::Range(0.001, 3600.0));
+  add_placement(*timed, placement);
+  timed->callback([&] { tools::bench_ultrasound(placement, ultrasound); });
+
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw CLI::CallForHelp();
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 1;
+  }
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return tools::exit_status_of([&] { return run(argc, argv); });
+}

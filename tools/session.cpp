@@ -1,0 +1,93 @@
+#include "session.hpp"
+
+#include "io/system.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace tools {
+namespace {
+
+struct AlreadyReported {};
+
+}  // namespace
+
+void Session::run(const Placement& placement, const std::function<void(Session&)>& body) {
+  Session session;
+  const void* communicator = nullptr;
+  if (placement.mpi) {
+    if (!exists(module_path("command-mpi.so")))
+      throw std::runtime_error("--mpi needs MPI, and this Keel was built without it");
+    session.mpi_ =
+        static_cast<const MpiModule*>(load_symbol(module_path("command-mpi.so"), "keel_command_mpi"));
+    std::tie(session.rank_, communicator) = session.mpi_->start();
+  }
+  const auto finish = [&] {
+    session.context_.reset();
+    if (session.mpi_ != nullptr) session.mpi_->stop();
+  };
+  try {
+    session.open_context(placement, communicator);
+    body(session);
+  } catch (const std::exception&) {
+    // The message goes out first: mpirun ends every rank as soon as one exits with a failure.
+    if (session.leads()) exit_status_of([]() -> int { throw; });
+    finish();
+    throw AlreadyReported();
+  }
+  finish();
+}
+
+void Session::open_context(const Placement& placement, const void* communicator) {
+  keel_context_config config = keel::api::Context::on(placement.devices.c_str());
+  config.transport = placement.transport.c_str();
+  config.plugin_path = placement.plugin_path.c_str();
+  config.threads = placement.threads;
+  if (const char* threads = std::getenv("OMP_NUM_THREADS"); threads != nullptr && placement.threads == 0) {
+    config.threads = std::max(0, std::atoi(threads));
+  }
+  config.mpi_comm = communicator;
+  verbosity_ = leads() ? placement.verbosity : 0;
+  config.log_data = &verbosity_;
+  config.log = [](void* verbosity, int32_t level, const char* message) {
+    if (level == KEEL_LOG_WARNING) {
+      std::fprintf(stderr, "keel: warning: %s\n", message);
+    } else if (level - KEEL_LOG_WARNING <= *static_cast<int*>(verbosity)) {
+      std::puts(message);
+    }
+  };
+  context_ = std::make_unique<keel::api::Context>(config);
+}
+
+void Session::together(const std::function<void()>& work) const {
+  if (mpi_ == nullptr) return work();
+  std::string failure;
+  keel::status_of([&](const char* message) { failure = message; }, work);
+  failure = mpi_->first_failure(failure);
+  if (!failure.empty()) throw std::runtime_error(failure);
+}
+
+std::string Session::device_summary() const {
+  std::string text;
+  for (const keel_device_info& device : context().devices()) {
+    const std::string threads =
+        device.device.type == KEEL_DEVICE_CPU ? fmt::format(", threads: {}", device.threads) : "";
+    text += fmt::format("{}{} ({}{})", text.empty() ? "" : ", ", device.name, device.description, threads);
+  }
+  return text;
+}
+
+int exit_status_of(const std::function<int()>& command) {
+  int status = 1;
+  const auto report = [](const char* message) { std::fprintf(stderr, "keel: error: %s\n", message); };
+  keel::status_of(report, [&] {
+    try {
+      status = command();
+    } catch (const AlreadyReported&) {
+    }
+  });
+  return status;
+}
+
+}  // namespace tools
