@@ -61,15 +61,17 @@ class World {
   }
 
   LinePlan plan(int length, const Radices& radices) {
-    const keel::fft::Chirp& chirp = chirps_.emplace_back(length, std::max(radices.length(), 2 * length - 1));
-    return {length, radices, twiddles_.emplace_back(keel::fft::twiddle_table(radices)).data(),
-            chirp.chirp.data(), chirp.response.data()};
+    LinePlan result{length, radices, twiddles_.emplace_back(keel::fft::twiddle_table(radices)).data(), nullptr, nullptr};
+    if (radices.length() == length) return result;
+    result.chirp = chirps_.emplace_back(length, radices.length()).chirp.data();
+    result.response = chirps_.back().response.data();
+    return result;
   }
 
   cpu::Machine machine() {
     cpu::Machine result{m_, spectra, {}, scratch_.data(), 0};
     for (int axis = 0; axis < 3; ++axis)
-      result.plans[axis] = plan(m_.length[axis], keel::fft::line_radices(m_.length[axis], 16));
+      result.plans[axis] = plan(m_.length[axis], keel::fft::cpu_radices(m_.length[axis]));
     return result;
   }
 

@@ -5,10 +5,13 @@
 namespace ultrasound::cpu {
 namespace {
 
+using keel::fft::LinePlan;
 using keel::fft::Lines;
 using keel::fft::transform;
+using keel::fft::Work;
 
 constexpr int kW = keel::simd::kWidth;
+constexpr int kRows = 2 * kW;
 using V = keel::simd::Floats<kW>;
 using C = keel::fft::Complexes<kW>;
 
@@ -33,10 +36,9 @@ struct TileFactors {
   }
 };
 
-void transform_across_rows(const Machine& machine, const Term& term, Index plane, bool inverse,
-                           Complex* work) {
+void transform_across_rows(const Machine& machine, const Term& term, Index plane, bool inverse, Work work) {
   const int pitch = machine.model.spectrum_pitch();
-  const keel::fft::LinePlan& plan = machine.plans[1];
+  const LinePlan& plan = machine.plans[1];
   for (int kx = 0; kx < pitch; kx += kPlaneTile) {
     const int lines = keel::smaller(kPlaneTile, pitch - kx);
     const Index start = plane * machine.spectra.slab_stride + kx;
@@ -57,27 +59,11 @@ void transform_across_rows(const Machine& machine, const Term& term, Index plane
   }
 }
 
-/// Runs a stage on at most kW rows, which lie in one plane or, in 2D, are consecutive planes.
+/// Applies a stage to the real rows of a tile, in place.
 template <class Stage>
-void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Complex* scratch) {
-  // Copies, so that the compiler knows that the stores below leave them alone.
-  const Model m = job.machine.model;
-  const Fields f = job.fields;
-  const Spectra& s = job.machine.spectra;
+[[gnu::noinline]] void apply_stage(const Model m, const Fields f, int copy, int first_row, int rows, float* reals) {
   const StageShape shape = Stage::shape(m);
   const Index pitch = m.pitch();
-  auto* const reals = reinterpret_cast<float*>(scratch);
-  Complex* const work = scratch + kMaxStageInputs * kW * pitch / 2;
-  const Point first = Point::of(m, f.first_plane, first_row, 0);
-  const Index row_stride = m.dimensions == 3 ? m.spectrum_pitch() : s.slab_stride;
-  const auto spectrum = [&](int i) KEEL_LAMBDA {
-    return Lines{
-        s.slab[job.pass.first_spectrum + copy + i] + first.plane * s.slab_stride + first.y * row_stride,
-        row_stride};
-  };
-
-  for (int i = 0; i < shape.inputs; ++i)
-    keel::fft::inverse_rows<kW>(job.machine.plans[0], spectrum(i), rows, reals + i * kW * pitch, work);
   for (int row = 0; row < rows; ++row) {
     Point point = Point::of(m, f.first_plane, first_row + row, 0);
     for (; point.x < pitch; point.x += kW, point.at += kW) {
@@ -86,23 +72,49 @@ void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Complex* s
       V out[kMaxStageOutputs] = {};
       KEEL_UNROLL
       for (int i = 0; i < kMaxStageInputs; ++i) {
-        if (i < shape.inputs) in[i] = V::load(place + i * kW * pitch);
+        if (i < shape.inputs) in[i] = V::load(place + i * kRows * pitch);
       }
       Stage::apply(m, f, copy, point, in, out);
       KEEL_UNROLL
       for (int i = 0; i < kMaxStageOutputs; ++i) {
-        if (i < shape.outputs) out[i].store(place + i * kW * pitch);
+        if (i < shape.outputs) out[i].store(place + i * kRows * pitch);
       }
     }
   }
-  for (int i = 0; i < shape.outputs; ++i) {
-    __builtin_memset(reals + (i * kW + rows) * pitch, 0, sizeof(float) * (kW - rows) * pitch);
-    keel::fft::forward_rows<kW>(job.machine.plans[0], reals + i * kW * pitch, rows, spectrum(i), work);
+}
+
+/// Runs a stage on at most kRows rows, which lie in one plane or, in 2D, are consecutive planes.
+template <class Stage>
+void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Work scratch) {
+  const Model& m = job.machine.model;
+  const Spectra& s = job.machine.spectra;
+  const LinePlan& plan = job.machine.plans[0];
+  const StageShape shape = Stage::shape(m);
+  const Index tile = Index{kRows} * m.pitch();
+  auto* const reals = reinterpret_cast<float*>(scratch.memory);
+  const Work work = scratch.after(kMaxStageInputs * tile / 2);
+  const Point first = Point::of(m, job.fields.first_plane, first_row, 0);
+  const Index row_stride = m.dimensions == 3 ? m.spectrum_pitch() : s.slab_stride;
+  const auto spectrum = [&](int i) KEEL_LAMBDA {
+    return Lines{s.slab[job.pass.first_spectrum + copy + i] + first.plane * s.slab_stride + first.y * row_stride, row_stride};
+  };
+
+  // The fields of the next rows, and the spectra of these rows in the next item.
+  work.ahead.clear();
+  Stage::each_stream(m, job.fields, copy, [&](const float* field) KEEL_LAMBDA {
+    if (field != nullptr) work.ahead.add(field + first.at + tile, tile * Index{sizeof(float)});
+  });
+  for (int i = 0; i < shape.inputs; ++i) {
+    work.ahead.add(spectrum(i).data + (m.dimensions == 3 ? s.slab_stride : kRows * row_stride), kRows * row_stride * Index{sizeof(Complex)});
   }
+
+  for (int i = 0; i < shape.inputs; ++i) keel::fft::inverse_rows<kW>(plan, spectrum(i), rows, reals + i * tile, work);
+  apply_stage<Stage>(m, job.fields, copy, first_row, rows, reals);
+  for (int i = 0; i < shape.outputs; ++i) keel::fft::forward_rows<kW>(plan, reals + i * tile, rows, spectrum(i), work);
 }
 
 template <class Stage>
-void run_plane_items(const PlaneJob& job, Interval items, Complex* scratch) {
+void run_plane_items(const PlaneJob& job, Interval items, Work scratch) {
   const Model& m = job.machine.model;
   const StageShape shape = Stage::shape(m);
   const Index planes_per_item = m.dimensions == 3 ? 1 : kRowsPerItem;
@@ -113,8 +125,8 @@ void run_plane_items(const PlaneJob& job, Interval items, Complex* scratch) {
     for (int i = 0; i < job.pass.inverse.count; ++i)
       transform_across_rows(job.machine, job.pass.inverse.term[i], plane, true, scratch);
     for (int copy = 0; copy < shape.copies; ++copy) {
-      for (auto row = static_cast<int>(plane * m.length[1]); row < end_row; row += kW) {
-        run_rows<Stage>(job, copy, row, keel::smaller(kW, end_row - row), scratch);
+      for (auto row = static_cast<int>(plane * m.length[1]); row < end_row; row += kRows) {
+        run_rows<Stage>(job, copy, row, keel::smaller(kRows, end_row - row), scratch);
       }
       for (int i = 0; i < shape.outputs && m.dimensions == 3; ++i) {
         const int spectrum = job.pass.first_spectrum + copy + i;
@@ -156,7 +168,8 @@ void apply_term(const Machine& machine, const Term& given, Index first_column, i
 template <>
 void run_planes<kW>(const PlaneJob& job, Interval items, int worker) {
   [[maybe_unused]] const keel::simd::FlushDenormals flush;
-  Complex* const scratch = job.machine.scratch + worker * job.machine.scratch_size;
+  keel::simd::PrefetchQueue ahead;
+  const Work scratch{job.machine.scratch + worker * job.machine.scratch_size, ahead};
   visit_stage(job.pass.stage, [&](auto stage) { run_plane_items<decltype(stage)>(job, items, scratch); });
 }
 
@@ -165,10 +178,11 @@ void run_columns<kW>(const ColumnJob& job, Interval items, int worker) {
   [[maybe_unused]] const keel::simd::FlushDenormals flush;
   const Machine& machine = job.machine;
   const Spectra& s = machine.spectra;
-  const keel::fft::LinePlan& plan = machine.plans[2];
+  const LinePlan& plan = machine.plans[2];
   const Lines spectrum{machine.scratch + worker * machine.scratch_size, kColumnTile};
   const Lines product{spectrum[plan.length], kColumnTile};
-  Complex* const work = product[plan.length];
+  keel::simd::PrefetchQueue ahead;
+  const Work work{product[plan.length], ahead};
   for (Index item = items.begin; item < items.end; ++item) {
     const Index column = job.columns.begin + item * kColumnTile;
     const auto lines = static_cast<int>(keel::smaller<Index>(kColumnTile, job.columns.end - column));
@@ -177,7 +191,16 @@ void run_columns<kW>(const ColumnJob& job, Interval items, int worker) {
     };
     for (int i = 0; i < job.terms.count; ++i) {
       const Term& term = job.terms.term[i];
-      if (job.terms.starts_chain(i)) transform<kW, false>(plan, stored(term.from), spectrum, lines, work);
+      if (job.terms.starts_chain(i)) {
+        // The next chain of this tile, or else the first of the next.
+        int next = i + 1;
+        while (next < job.terms.count && !job.terms.starts_chain(next)) ++next;
+        ahead.clear();
+        ahead.add(stored(job.terms.term[next % job.terms.count].from).data +
+                      (next < job.terms.count ? 0 : kColumnTile),
+                  kColumnTile * sizeof(Complex), plan.length, s.column_stride * Index{sizeof(Complex)});
+        transform<kW, false>(plan, stored(term.from), spectrum, lines, work);
+      }
       const Lines result = term.to == term.from ? spectrum : product;
       const auto apply = term.radial == kSinc     ? apply_term<kSinc>
                          : term.radial == kCosine ? apply_term<kCosine>

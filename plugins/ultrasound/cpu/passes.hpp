@@ -12,7 +12,7 @@ namespace ultrasound::cpu {
 inline constexpr int kPlaneTile = 16;
 inline constexpr int kColumnTile = 32;
 /// The rows that one item of a 2D plane pass takes.
-inline constexpr int kRowsPerItem = 8;
+inline constexpr int kRowsPerItem = 16;
 
 struct Machine {
   Model model;

@@ -16,9 +16,9 @@ class SimdExecutor final : public Executor {
     namespace fft = keel::fft;
     for (int axis = 0; axis < 3; ++axis) {
       const int length = work.model.length[axis];
-      machine_.plans[axis] = fft::plan_line(memory, length, fft::line_radices(length, fft::kLargestCpuRadix));
+      machine_.plans[axis] = fft::plan_line(memory, length, fft::cpu_radices(length));
     }
-    const Index rows = Index{kMaxStageInputs} * W * work.model.pitch() / 2 + row_work_size(machine_.plans[0]);
+    const Index rows = Index{kMaxStageInputs} * W * work.model.pitch() + row_work_size(machine_.plans[0]);
     const Index planes = work_size(machine_.plans[1], cpu::kPlaneTile);
     const Index columns =
         Index{2} * cpu::kColumnTile * work.model.length[2] + work_size(machine_.plans[2], cpu::kColumnTile);

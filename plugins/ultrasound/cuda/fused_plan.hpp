@@ -24,8 +24,7 @@ struct Gpu {
 inline constexpr int kLargestRadix = 20;
 
 constexpr Radices tile_radices(int length) {
-  const Radices radices = keel::fft::line_radices(length, kLargestRadix);
-  return radices.count > 1 ? radices : Radices{2, {radices.radix[0], 1}};
+  return keel::fft::line_radices(length, kLargestRadix);
 }
 
 constexpr int tile_bytes(const TileShape& tile, int sets) {

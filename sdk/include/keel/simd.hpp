@@ -130,6 +130,20 @@ KEEL_INLINE void zip(Floats<W>& a, Floats<W>& b) {
   }
 }
 
+/// Undoes `zip<1>`.
+template <int W>
+KEEL_INLINE void unzip(Floats<W>& a, Floats<W>& b) {
+  const auto x = a.v;
+  const auto y = b.v;
+  if constexpr (W == 4) {
+    a.v = __builtin_shufflevector(x, y, 0, 2, 4, 6);
+    b.v = __builtin_shufflevector(x, y, 1, 3, 5, 7);
+  } else {
+    a.v = __builtin_shufflevector(x, y, 0, 2, 8, 10, 4, 6, 12, 14);
+    b.v = __builtin_shufflevector(x, y, 1, 3, 9, 11, 5, 7, 13, 15);
+  }
+}
+
 /// Transposes a square of vectors whose elements are single lanes (`Rows` = W) or pairs (`Rows` = W / 2).
 template <int W, int Rows>
 KEEL_INLINE void transpose(Floats<W> (&rows)[Rows]) {
@@ -150,6 +164,54 @@ KEEL_INLINE void transpose(Floats<W> (&rows)[Rows]) {
     for (int i = 0; i < per_half; ++i) zip<4>(rows[i], rows[i + per_half]);
   }
 }
+
+/// Memory that will be needed soon, fetched into the cache a little at a time.
+class PrefetchQueue {
+ public:
+  /// `rows` runs of `bytes`, `pitch` bytes apart. A full queue drops the request.
+  KEEL_INLINE void add(const void* start, Index bytes, Index rows = 1, Index pitch = 0) {
+    if (start != nullptr && count_ < kCapacity) blocks_[count_++] = {static_cast<const char*>(start), bytes, rows, pitch};
+  }
+
+  KEEL_INLINE void clear() {
+    count_ = next_ = 0;
+    at_ = end_;
+  }
+
+  /// Fetches the next `Groups` times four cache lines.
+  template <int Groups>
+  KEEL_INLINE void issue() {
+    KEEL_UNROLL
+    for (int group = 0; group < Groups; ++group) {
+      if (at_ >= end_) {
+        if (next_ == count_) return;
+        Block& block = blocks_[next_];
+        at_ = block.start;
+        end_ = at_ + block.bytes;
+        block.start += block.pitch;
+        next_ += --block.rows == 0 ? 1 : 0;
+      }
+      KEEL_UNROLL
+      for (Index line = 0; line < 4; ++line) __builtin_prefetch(at_ + 64 * line, 0, 2);
+      at_ += 256;
+    }
+  }
+
+ private:
+  struct Block {
+    const char* start;
+    Index bytes;
+    Index rows;
+    Index pitch;
+  };
+  static constexpr int kCapacity = 12;
+
+  const char* at_ = nullptr;
+  const char* end_ = nullptr;
+  int next_ = 0;
+  int count_ = 0;
+  Block blocks_[kCapacity];
+};
 
 /// Treats denormal numbers as zero while it lives. Quiet parts of a grid are full of them, and they are slow.
 class FlushDenormals {

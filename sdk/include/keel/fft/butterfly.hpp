@@ -118,6 +118,7 @@ KEEL_INLINE constexpr int spectrum_pitch(int length) { return round_up(length / 
 KEEL_INLINE constexpr int real_pitch(int length) { return round_up(length, 8); }
 
 inline constexpr int kMaxStages = 10;
+inline constexpr int kLargestCpuRadix = 16;
 
 /// A length as a product of radices, one for each stage of a decimation-in-frequency FFT.
 /// Stage s combines elements `span(s)` apart.
@@ -146,7 +147,8 @@ struct alignas(16) TwiddlePair {
   Complex w[2];
 };
 
-/// The tables for transforms of one length. If that is not the length of `radices`, see `Chirp`.
+/// The tables for transforms of one length. The last two are null if that is the length of `radices`; see
+/// `Chirp`.
 struct LinePlan {
   int length;
   Radices radices;

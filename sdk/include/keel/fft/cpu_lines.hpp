@@ -7,8 +7,6 @@
 
 namespace keel::fft {
 
-inline constexpr int kLargestCpuRadix = 16;
-
 /// W / 2 complex numbers.
 template <int W>
 struct Complexes {
@@ -46,60 +44,114 @@ struct Lines {
 
 /// The room that `transform` needs for `lines` lines.
 KEEL_INLINE Index work_size(const LinePlan& plan, int lines) {
-  return Index{plan.radices.length()} * lines * (plan.radices.length() != plan.length ? 2 : 1);
+  return Index{plan.radices.length()} * (8 + (plan.radices.length() != plan.length ? lines : 0));
 }
+
+/// What a thread brings to its transforms.
+struct Work {
+  /// See `work_size`.
+  Complex* memory;
+  /// Transforms drain it as they go, so that memory is busy while they compute.
+  simd::PrefetchQueue& ahead;
+
+  KEEL_INLINE Work after(Index elements) const { return {memory + elements, ahead}; }
+};
 
 namespace detail {
 
+/// W complex numbers with their parts in separate vectors, so that butterflies need no shuffles.
+template <int W>
+struct Split {
+  simd::Floats<W> re;
+  simd::Floats<W> im;
+
+  KEEL_INLINE friend Split operator+(Split a, Split b) { return {a.re + b.re, a.im + b.im}; }
+  KEEL_INLINE friend Split operator-(Split a, Split b) { return {a.re - b.re, a.im - b.im}; }
+  KEEL_INLINE friend Split operator*(Split a, float b) { return {a.re * b, a.im * b}; }
+  KEEL_INLINE friend Split turned(Split a, float scale) { return {{-(a.im * scale).v}, a.re * scale}; }
+};
+
+/// The first stage of a transform reads complex numbers as they are stored, and the last writes them so.
+/// Between stages they are split.
+struct Stage {
+  const Radices& radices;
+  int index;
+  int length;
+  int span;
+  const TwiddlePair* twiddles;
+  Lines in;
+  Lines out;
+  /// From the first half of a vector of lines to the second, in the caller's arrays.
+  Index second;
+  simd::PrefetchQueue& ahead;
+};
+
+/// With a variable step, walking one pointer, which the compiler may not take apart, leaves the registers to the arithmetic.
+template <bool Variable, class T, class Visit>
+KEEL_INLINE void walk(T* at, Index step, int count, Visit visit) {
+  KEEL_UNROLL
+  for (int j = 0; j < count; ++j, at += step) {
+    if (Variable) asm("" : "+r"(at));
+    visit(j, at);
+  }
+}
+
+/// One butterfly of W lines, whose second half lies `second` further on.
+template <int W, bool Inverse, int R, bool First, bool Last>
+KEEL_INLINE void butterfly(const Complex* from, Index from_step, Complex* to, Index to_step, Index second, const TwiddlePair* pair, Index span) {
+  using Floats = simd::Floats<W>;
+  Split<W> v[R];
+  walk<!Last>(from, from_step, R, [&](int j, const Complex* at) KEEL_LAMBDA {
+    v[j] = {Floats::load(&at->re), Floats::load(&at[First ? second : W / 2].re)};
+    if (First) unzip(v[j].re, v[j].im);
+  });
+  dft<Inverse>(v);
+  walk<true>(to, to_step, R, [&](int j, Complex* at) KEEL_LAMBDA {
+    if (!Last && j > 0) {
+      if (j % 2 == 0) pair += span;
+      asm volatile("" : "+r"(pair));
+      v[j] = times<Inverse>(v[j], pair->w[j % 2]);
+    }
+    if (Last) simd::zip<1>(v[j].re, v[j].im);
+    v[j].re.store(&at->re);
+    v[j].im.store(&at[Last ? second : W / 2].re);
+  });
+}
+
 /// A stage other than the last. Each butterfly's outputs go to the places of its inputs.
-template <int W, bool Inverse, int R>
-void twiddled_stage(const LinePlan& plan, int stage, Lines in, Lines out, int lines) {
-  const int span = plan.radices.span(stage);
-  const int length = plan.radices.length();
-  const TwiddlePair* twiddles = plan.twiddles + plan.radices.twiddle_offset(stage);
-  const Index in_step = span * in.stride;
-  const Index out_step = span * out.stride;
-  for (int block = 0; block < length; block += span * R) {
-    for (int m = 0; m < span; ++m) {
-      for (int line = 0; line < lines; line += W / 2) {
-        Complexes<W> v[R];
-        const Complex* from = in[block + m] + line;
-        KEEL_UNROLL
-        for (int j = 0; j < R; ++j) v[j] = Complexes<W>::load(from + j * in_step);
-        dft<Inverse>(v);
-        if (m > 0) twiddle<Inverse>(v, twiddles, span, m);
-        Complex* to = out[block + m] + line;
-        KEEL_UNROLL
-        for (int j = 0; j < R; ++j) v[j].store(to + j * out_step);
+template <int W, bool Inverse, int R, bool First>
+void twiddled_stage(const Stage stage) {
+  const Index span = stage.span;
+    for (Index block = 0; block < stage.length; block += span * R) {
+      const Complex* from = stage.in[block];
+      Complex* to = stage.out[block];
+      for (Index m = 0; m < span; ++m, from += stage.in.stride, to += W) {
+        stage.ahead.template issue<divide_up(R * W, 32)>();
+        butterfly<W, Inverse, R, First, false>(from, span * stage.in.stride, to, span * W, stage.second, stage.twiddles + m, span);
       }
     }
-  }
 }
 
 /// The last stage, which also puts the frequencies in order.
 template <int W, bool Inverse, int R>
-void last_stage(const LinePlan& plan, int stage, Lines in, Lines out, int lines) {
-  const int butterflies = plan.radices.length() / R;
-  const Index out_step = butterflies * out.stride;
-  int spans[kMaxStages];
-  for (int s = 0; s < stage; ++s) spans[s] = plan.radices.span(s);
+void last_stage(const Stage stage) {
+  const int count = stage.length / R;
+  const int* const radix = stage.radices.radix;
+  int spans[kMaxStages] = {};
   int digits[kMaxStages] = {};
-  int place = 0;
-  for (int k = 0; k < butterflies; ++k) {
-    for (int line = 0; line < lines; line += W / 2) {
-      Complexes<W> v[R];
-      const Complex* from = in[place] + line;
-      KEEL_UNROLL
-      for (int j = 0; j < R; ++j) v[j] = Complexes<W>::load(from + j * in.stride);
-      dft<Inverse>(v);
-      Complex* to = out[k] + line;
-      KEEL_UNROLL
-      for (int j = 0; j < R; ++j) v[j].store(to + j * out_step);
-    }
-    // Counts on with the digits reversed.
-    for (int s = 0; s < stage; ++s) {
+  for (int s = stage.index - 1, span = R; s >= 0; span *= radix[s--]) spans[s] = span;
+  // Frequencies count with the digits reversed: the first stage's digit runs fastest.
+  const Index run_step = spans[0] * stage.in.stride;
+  for (int k = 0, place = 0; k < count; k += radix[0]) {
+      const Complex* from = stage.in[place];
+      Complex* to = stage.out[k];
+      for (int left = radix[0]; left > 0; --left, from += run_step, to += stage.out.stride) {
+        stage.ahead.template issue<divide_up(R * W, 64)>();
+        butterfly<W, Inverse, R, false, true>(from, W, to, count * stage.out.stride, stage.second, nullptr, 0);
+      }
+    for (int s = 1; s < stage.index; ++s) {
       place += spans[s];
-      if (++digits[s] < plan.radices.radix[s]) break;
+      if (++digits[s] < radix[s]) break;
       place -= digits[s] * spans[s];
       digits[s] = 0;
     }
@@ -107,22 +159,32 @@ void last_stage(const LinePlan& plan, int stage, Lines in, Lines out, int lines)
 }
 
 template <int W, bool Inverse, int R = kLargestCpuRadix>
-KEEL_INLINE void run_stage(const LinePlan& plan, int stage, Lines in, Lines out, int lines) {
-  if (plan.radices.radix[stage] != R) {
-    if constexpr (R > 1) run_stage<W, Inverse, R - 1>(plan, stage, in, out, lines);
-  } else if (stage + 1 == plan.radices.count) {
-    last_stage<W, Inverse, R>(plan, stage, in, out, lines);
+KEEL_INLINE void run_stage(const Stage& stage) {
+  if (stage.radices.radix[stage.index] != R) {
+    if constexpr (R > 1) run_stage<W, Inverse, R - 1>(stage);
+  } else if (stage.index + 1 == stage.radices.count) {
+    last_stage<W, Inverse, R>(stage);
+  } else if (stage.index == 0) {
+    twiddled_stage<W, Inverse, R, true>(stage);
   } else {
-    twiddled_stage<W, Inverse, R>(plan, stage, in, out, lines);
+    twiddled_stage<W, Inverse, R, false>(stage);
   }
 }
 
+/// A vector of lines goes through all the stages before the next, in the same few kilobytes.
 template <int W, bool Inverse>
-void smooth_transform(const LinePlan& plan, Lines in, Lines out, int lines, Complex* work) {
-  const int last = plan.radices.count - 1;
-  for (int stage = 0; stage <= last; ++stage) {
-    run_stage<W, Inverse>(plan, stage, stage == 0 ? in : Lines{work, lines},
-                          stage == last ? out : Lines{work, lines}, lines);
+void smooth_transform(const Radices& radices, const TwiddlePair* table, int length, Lines in, Lines out, int lines, Work work) {
+  const Lines between{work.memory, W};
+  for (int line = 0; line < lines; line += W) {
+    // Lines come in whole half-vectors. If the last vector has only one, it takes that one twice.
+    const Index second = line + W / 2 < lines ? W / 2 : 0;
+    const TwiddlePair* twiddles = table;
+    for (int s = 0, span = length; s < radices.count; ++s) {
+      span /= radices.radix[s];
+      run_stage<W, Inverse>({radices, s, length, span, twiddles, s == 0 ? Lines{in.data + line, in.stride} : between,
+                             s + 1 == radices.count ? Lines{out.data + line, out.stride} : between, second, work.ahead});
+      twiddles += Index{divide_up(radices.radix[s], 2)} * span;
+    }
   }
 }
 
@@ -141,15 +203,17 @@ void scale_lines(Lines in, Lines out, int lines, const Complex* factors, int len
 
 /// The unnormalised DFT of `lines` lines, a multiple of W / 2. `in` and `out` may be the same.
 template <int W, bool Inverse>
-void transform(const LinePlan& plan, Lines in, Lines out, int lines, Complex* work) {
+void transform(const LinePlan& plan, Lines in, Lines out, int lines, Work work) {
+  if (plan.chirp == nullptr)
+    return detail::smooth_transform<W, Inverse>(plan.radices, plan.twiddles, plan.length, in, out, lines,
+                                                work);
   const int padded = plan.radices.length();
-  if (padded == plan.length) return detail::smooth_transform<W, Inverse>(plan, in, out, lines, work);
-  const Lines wide{work + Index{padded} * lines, lines};
+  const Lines wide{work.memory + Index{padded} * W, lines};
   scale_lines<W, Inverse>(in, wide, lines, plan.chirp, plan.length);
   __builtin_memset(wide[plan.length], 0, sizeof(Complex) * (padded - plan.length) * lines);
-  detail::smooth_transform<W, false>(plan, wide, wide, lines, work);
+  detail::smooth_transform<W, false>(plan.radices, plan.twiddles, padded, wide, wide, lines, work);
   scale_lines<W, Inverse>(wide, wide, lines, plan.response, padded);
-  detail::smooth_transform<W, true>(plan, wide, wide, lines, work);
+  detail::smooth_transform<W, true>(plan.radices, plan.twiddles, padded, wide, wide, lines, work);
   scale_lines<W, Inverse>(wide, out, lines, plan.chirp, plan.length);
 }
 

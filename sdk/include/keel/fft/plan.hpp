@@ -24,7 +24,7 @@ constexpr Index fast_length(Index least) {
 }
 
 /// A smooth `length` in as few radices of at most `largest` (13 or more) as possible, as even as possible,
-/// the largest first.
+/// the largest first. There are always at least two, so a prime is followed by 1.
 constexpr Radices choose_radices(int length, int largest) {
   Radices trial{};
   const auto search = [&](const auto& self, int rest, int stages, int cap) -> bool {
@@ -35,10 +35,10 @@ constexpr Radices choose_radices(int length, int largest) {
     }
     return false;
   };
-  for (trial.count = 1; trial.count <= kMaxStages && length > 1; ++trial.count) {
+  for (trial.count = 2; trial.count <= kMaxStages; ++trial.count) {
     if (search(search, length, trial.count, largest)) return trial;
   }
-  return {1, {length}};
+  return {2, {length, 1}};
 }
 
 /// exp(-2 pi i turns)
@@ -101,6 +101,13 @@ struct Chirp {
 /// The radices for `length`: its own if it is smooth, else those of Bluestein's padded length.
 constexpr Radices line_radices(int length, int largest) {
   return choose_radices(is_smooth(length) ? length : static_cast<int>(fast_length(2 * length - 1)), largest);
+}
+
+/// On a CPU the largest radix goes last, where it has no twiddles to compete for the registers.
+constexpr Radices cpu_radices(int length) {
+  Radices radices = line_radices(length, kLargestCpuRadix);
+  std::reverse(radices.radix, radices.radix + radices.count);
+  return radices;
 }
 
 /// Puts the tables for transforms of `length`, done with `radices`, on the device.
