@@ -4,6 +4,7 @@
 # A module that exports only its keel_* entry point, built and installed in <directory> under the prefix.
 function(keel_add_module target file directory)
   add_library(${target} MODULE ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY KEEL_MODULES ${target})
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${file} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${directory}
     CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY Static)
@@ -18,12 +19,29 @@ function(keel_add_module target file directory)
                       LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
 endfunction()
 
+# keel_add_simd_sources(<target> <source>...)
+# Compiles sources into <target> once for each vector width in keel/simd.hpp.
+function(keel_add_simd_sources target)
+  set(variants portable)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND variants avx2)
+    set(avx2_options -mavx2 -mfma)
+  endif()
+  foreach(variant IN LISTS variants)
+    add_library(${target}_${variant} OBJECT ${ARGN})
+    target_include_directories(${target}_${variant} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_options(${target}_${variant} PRIVATE -ffp-contract=fast ${${variant}_options})
+    target_link_libraries(${target}_${variant} PUBLIC Keel::plugin)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${variant}>)
+  endforeach()
+endfunction()
+
 # keel_add_plugin(<name> KERNELS <source>... [SOURCES <source>...] [CPU <source>...] [CUDA <source>...]
-#                 [LIBRARIES <library>...] [DESTINATION <directory>] [NO_INSTALL])
+#                 [LIBRARIES <library>...] [DESTINATION <directory>] [FFT] [NO_INSTALL])
 # Makes targets <name>_cpu and, with KEEL_CUDA, <name>_cuda. KERNELS are compiled for each back end, SOURCES
-# (host code) once for both, and CPU and CUDA for that back end alone.
+# (host code) once for both, and CPU and CUDA for that back end alone. FFT links the distributed FFT.
 function(keel_add_plugin name)
-  cmake_parse_arguments(arg NO_INSTALL DESTINATION "KERNELS;SOURCES;CPU;CUDA;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(arg "FFT;NO_INSTALL" DESTINATION "KERNELS;SOURCES;CPU;CUDA;LIBRARIES" ${ARGN})
   if(NOT arg_DESTINATION)
     set(arg_DESTINATION ${CMAKE_INSTALL_LIBDIR}/keel/plugins)
   endif()
@@ -51,6 +69,9 @@ function(keel_add_plugin name)
   foreach(module IN LISTS modules)
     target_include_directories(${module} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${module} PRIVATE ${arg_LIBRARIES})
+    if(arg_FFT AND module MATCHES "_(cpu|cuda)$")
+      target_link_libraries(${module} PRIVATE Keel::fft_${CMAKE_MATCH_1})
+    endif()
   endforeach()
   if(NOT arg_NO_INSTALL)
     install(TARGETS ${modules} DESTINATION ${arg_DESTINATION})

@@ -1,5 +1,5 @@
 add_library(keel_tools STATIC
-  bench/ultrasound.cpp bench/ultrasound_case.cpp demo.cpp inspect.cpp io/hdf5.cpp io/picture.cpp io/system.cpp
+  bench/exchange.cpp bench/step_time.cpp bench/ultrasound.cpp bench/ultrasound_case.cpp demo.cpp inspect.cpp io/hdf5.cpp io/picture.cpp io/system.cpp
   kwave/command.cpp kwave/flags.cpp kwave/format.cpp kwave/input_file.cpp kwave/output_file.cpp
   progress.cpp results.cpp session.cpp)
 target_include_directories(keel_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -15,3 +15,10 @@ target_link_libraries(keel-kspace PRIVATE keel_tools)
 set_target_properties(keel_command PROPERTIES OUTPUT_NAME keel)
 set_target_properties(keel_command keel-kspace PROPERTIES INSTALL_RPATH $ORIGIN/${library_dir})
 install(TARGETS keel_command keel-kspace)
+
+if(KEEL_MPI)
+  keel_add_module(keel_command_mpi command-mpi ${KEEL_MODULE_DIR} mpi_module.cpp)
+  target_include_directories(keel_command_mpi PRIVATE ${PROJECT_SOURCE_DIR}/capi/include)
+  target_link_libraries(keel_command_mpi PRIVATE MPI::MPI_CXX)
+  install(TARGETS keel_command_mpi DESTINATION ${KEEL_MODULE_DIR})
+endif()

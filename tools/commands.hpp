@@ -8,6 +8,7 @@ namespace tools {
 /// Parses its own arguments, by k-Wave's rules. Returns the exit status.
 int ultrasound_command(int argc, char** argv);
 
+int gpu_count();
 void list_devices();
 void list_plugins();
 void describe_solver(const std::string& name);
@@ -23,5 +24,7 @@ struct UltrasoundBench {
   double seconds = 1;
 };
 void bench_ultrasound(const Placement& placement, const UltrasoundBench& bench);
+/// `grid` is the problem to predict for; empty for the default.
+void bench_exchange(Placement placement, const std::string& grid);
 
 }  // namespace tools

@@ -34,15 +34,20 @@ std::string values_of(const keel_item& item) {
 
 }  // namespace
 
-void list_devices() {
-  print_device(keel::api::Context("cpu").devices()[0]);
-  for (int index = 0;; ++index) {
+int gpu_count() {
+  for (int count = 0;; ++count) {
     try {
-      print_device(keel::api::Context(fmt::format("cuda:{}", index).c_str()).devices()[0]);
+      const keel::api::Context context(fmt::format("cuda:{}", count).c_str());
     } catch (const keel::Error&) {
-      break;
+      return count;
     }
   }
+}
+
+void list_devices() {
+  print_device(keel::api::Context("cpu").devices()[0]);
+  for (int index = 0, count = gpu_count(); index < count; ++index)
+    print_device(keel::api::Context(fmt::format("cuda:{}", index).c_str()).devices()[0]);
   const keel::api::Context chosen;
   fmt::print("default: {} ({})\n", chosen.devices()[0].name, chosen.devices()[0].reason);
 }

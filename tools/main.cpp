@@ -52,6 +52,14 @@ int run(int argc, char** argv) {
   add_placement(*timed, placement);
   timed->callback([&] { tools::bench_ultrasound(placement, ultrasound); });
 
+  std::string grid;
+  CLI::App* exchange =
+      bench->add_subcommand("exchange", "Time the transports, and predict steps on several GPUs");
+  exchange->add_option("--grid", grid, "The grid to predict for, such as 512x512x512");
+  exchange->add_flag("--mpi", placement.mpi, "Time the link between the ranks of mpirun instead");
+  add_placement(*exchange, placement);
+  exchange->callback([&] { tools::bench_exchange(placement, grid); });
+
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::CallForHelp();

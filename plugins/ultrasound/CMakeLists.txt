@@ -4,19 +4,7 @@ keel_add_plugin(ultrasound
   CPU cpu/simd_executor.cpp
   CUDA cuda/cufft_executor.cu cuda/executors.cpp cuda/fused_executor.cpp
   LIBRARIES fmt::fmt-header-only)
-
-# The CPU's passes, once for each vector width.
-function(add_cpu_passes name)
-  add_library(${name} OBJECT cpu/passes.cpp)
-  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_compile_options(${name} PRIVATE -ffp-contract=fast ${ARGN})
-  target_link_libraries(${name} PUBLIC Keel::plugin)
-  target_link_libraries(ultrasound_cpu PRIVATE ${name})
-endfunction()
-add_cpu_passes(ultrasound_portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_cpu_passes(ultrasound_avx2 -mavx2 -mfma)
-endif()
+keel_add_simd_sources(ultrasound_cpu cpu/passes.cpp)
 
 if(KEEL_CUDA)
   # NVRTC compiles the kernels from these headers, which the module carries as string literals.

@@ -3,7 +3,7 @@
 
 #include "step/spectral.hpp"
 
-#include <keel/part.hpp>
+#include <keel/fft/slabs.hpp>
 
 #include <memory>
 #include <set>
@@ -27,12 +27,11 @@ class Executor {
 struct Workload {
   Model model;
   Spectra spectra;
+  /// The passes will be called on its chunks.
+  const keel::fft::SlabGeometry& slabs;
   /// The kinds of stage and of radial factor that the schedule uses.
   std::set<int> stages;
   std::set<int> radials;
-  /// The ranges that the passes will be called with.
-  std::vector<Interval> plane_chunks;
-  std::vector<Interval> column_chunks;
 };
 
 /// Each back end has its own. `choice` is the value of option `executor`.

@@ -7,10 +7,6 @@
 namespace ultrasound {
 namespace {
 
-/// More than any device holds. The estimate of such a problem leaves out its executor, which could not plan
-/// it.
-constexpr uint64_t kBeyondAnyDevice = uint64_t{1} << 40;
-
 Term plain(int spectrum) { return {spectrum, spectrum, nullptr, 0, kFlat, 0, 1}; }
 
 }  // namespace
@@ -35,9 +31,9 @@ Schedule::Schedule(const keel::Part& part, keel::Workspace& memory, const Proble
   }
   make_tables(memory, problem);
   make_terms(problem);
-  if (memory.dry_run() && memory.bytes() > kBeyondAnyDevice) return;
+  if (memory.beyond_any_device()) return;
 
-  Workload work{model, spectra_, {kVelocity, kDensity}, {kSinc}, {}, {}};
+  Workload work{model, spectra_, slabs_, {kVelocity, kDensity}, {kSinc}};
   if (model.absorption_terms() > 0) {
     work.stages.insert(kPressure);
     work.radials.insert(kPower);
@@ -46,10 +42,6 @@ Schedule::Schedule(const keel::Part& part, keel::Workspace& memory, const Proble
   if (extras.source_correction || extras.unstaggering) work.stages.insert({kLoad, kStore});
   if (extras.source_correction) work.radials.insert(kCosine);
   if (extras.unstaggering) work.radials.insert(kFlat);
-  for (int chunk = 0; chunk < slabs_.chunks; ++chunk) {
-    work.plane_chunks.push_back(slabs_.plane_chunk(part.index(), chunk));
-    work.column_chunks.push_back(slabs_.column_chunk(part.index(), chunk));
-  }
   executor_ = make_executor(part, memory, work, part.choice("executor"));
 }
 

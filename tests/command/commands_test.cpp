@@ -56,6 +56,14 @@ TEST_CASE_FIXTURE(Workshop, "the benchmark runs beside a peer") {
   CHECK_MESSAGE(says(outcome, "0.0e+00"), outcome.log);
 }
 
+TEST_CASE_FIXTURE(Workshop, "the exchange benchmark fits every transport, and marks its predictions") {
+  const Outcome outcome =
+      run({kKeel, "bench", "exchange", "--devices", devices() + "," + devices(), "--grid", "32x32x32"});
+  for (const char* text :
+       {"host ", "swap ", "hybrid ", "kernel ", "us + bytes /", "PREDICTIONS", "InfiniBand"})
+    CHECK_MESSAGE(says(outcome, text), outcome.log);
+}
+
 TEST_SUITE_END();
 
 }  // namespace test

@@ -61,7 +61,8 @@ class World {
   }
 
   LinePlan plan(int length, const Radices& radices) {
-    LinePlan result{length, radices, twiddles_.emplace_back(keel::fft::twiddle_table(radices)).data(), nullptr, nullptr};
+    LinePlan result{length, radices, twiddles_.emplace_back(keel::fft::twiddle_table(radices)).data(),
+                    nullptr, nullptr};
     if (radices.length() == length) return result;
     result.chirp = chirps_.emplace_back(length, radices.length()).chirp.data();
     result.response = chirps_.back().response.data();

@@ -35,6 +35,18 @@ TEST_CASE_FIXTURE(Fixture, "the bits depend neither on the run nor on how it is 
   CHECK(other.results() == first);
 }
 
+TEST_CASE("the bits depend neither on the transport nor on the order in which queues run") {
+  std::vector<float> first;
+  uint32_t seed = 0;
+  for (const char* transport : {"auto", "host", "swap", "hybrid", "kernel"}) {
+    keel_context_config chosen = config(seed++);
+    chosen.transport = transport;
+    const std::vector<float> found = configured(Context(chosen), busy()).run().read("p_final");
+    if (first.empty()) first = found;
+    CHECK(found == first);
+  }
+}
+
 TEST_CASE("contexts work from several threads at once") {
   std::array<std::vector<std::vector<float>>, 3> results;
   {

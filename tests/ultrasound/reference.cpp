@@ -1,6 +1,6 @@
 #include "ultrasound/reference.hpp"
 
-#include <numbers>
+#include "support/dft.hpp"
 
 namespace test {
 namespace {
@@ -45,31 +45,16 @@ class Simulation {
   int stride(int a) const { return a == 0 ? 1 : a == 1 ? s_.n[0] : s_.n[0] * s_.n[1]; }
   int coordinate(int i, int a) const { return i / stride(a) % s_.n[a]; }
 
-  void transform(std::vector<Complex>& values, double sign) const {
-    for (int a = 0; a < d_; ++a) {
-      const int n = s_.n[a];
-      std::vector<Complex> roots(n);
-      for (int j = 0; j < n; ++j) roots[j] = std::polar(1.0, sign * 2 * pi * j / n);
-      std::vector<Complex> result(values.size());
-      for (int i = 0; i < s_.points(); ++i) {
-        const int k = coordinate(i, a);
-        for (int j = 0, turn = 0; j < n; ++j, turn += turn + k < n ? k : k - n)
-          result[i] += values[i + (j - k) * stride(a)] * roots[turn];
-      }
-      values = result;
-    }
-  }
-
   Field filter(const Field& field, const std::function<Complex(const Wavevector&)>& factor) const {
     std::vector<Complex> values(field.begin(), field.end());
-    transform(values, -1);
+    direct_dft(values, s_.n, -1);
     for (int i = 0; i < s_.points(); ++i) {
       Wavevector k{};
       for (int a = 0; a < d_; ++a)
         k[a] = 2 * pi * std::remainder(coordinate(i, a), s_.n[a]) / (s_.n[a] * s_.spacing[a]);
       values[i] *= factor(k) / static_cast<double>(s_.points());
     }
-    transform(values, 1);
+    direct_dft(values, s_.n, 1);
     Field result;
     for (const Complex value : values) result.push_back(value.real());
     return result;

@@ -1,8 +1,5 @@
 // `keel bench ultrasound`: the step through the C API, and with a peer the whole command beside it.
-#include "bench/ultrasound_case.hpp"
-#include "commands.hpp"
-#include "io/system.hpp"
-#include "kwave/input_file.hpp"
+#include "bench/step_time.hpp"
 
 #include <fmt/format.h>
 
@@ -14,43 +11,6 @@ namespace tools {
 namespace {
 
 using bench::UltrasoundCase;
-
-constexpr int64_t kMostSteps = 20000;
-
-struct StepTime {
-  double milliseconds;
-  int64_t steps;
-  double bytes_per_point;
-  std::string executor;
-};
-
-/// The median of three runs that together take about `bench.seconds`.
-StepTime time_step(const Session& session, const UltrasoundCase& problem, const std::string& input,
-                   const UltrasoundBench& bench) {
-  kwave::Flags flags;
-  flags.input = input;
-  flags.executor = bench.executor;
-  for (const std::string& flag : problem.output_flags()) flags.records.insert(flag);
-  keel::api::Solver solver(session.context(), "ultrasound");
-  kwave::InputFile file(flags, solver);
-  solver.set("record_history", 64).check_problem();
-  file.read_arrays();
-  solver.prepare().advance(2);
-
-  const auto timed = [&](int64_t steps) {
-    const Stopwatch clock;
-    solver.advance(steps);
-    return clock.seconds() / static_cast<double>(steps);
-  };
-  const int64_t steps = std::clamp<int64_t>(std::llround(bench.seconds / 3 / timed(4)), 2, kMostSteps / 4);
-  std::array times{timed(steps), timed(steps), timed(steps)};
-  std::sort(times.begin(), times.end());
-  double bytes = 0;
-  for (const keel_device_info& device : session.context().devices())
-    bytes += static_cast<double>(device.used_bytes);
-  return {1e3 * times[1], 3 * steps, bytes / static_cast<double>(keel::api::element_count(problem.grid)),
-          solver.text("executor")};
-}
 
 struct CommandTime {
   double step_milliseconds;
@@ -120,8 +80,7 @@ void bench_ultrasound(const Placement& placement, const UltrasoundBench& bench) 
     fmt::print("\n");
     const ScratchDirectory scratch;
     for (size_t i = 0; i < cases.size(); ++i) {
-      problems[i].write(scratch / "input.h5", kMostSteps);
-      const StepTime step = time_step(session, problems[i], scratch / "input.h5", bench);
+      const bench::StepTime step = bench::time_step(session, problems[i], scratch / "input.h5", bench);
       fmt::print("{:<22} {:<9} {:>9.4g} {:>8.1f}", cases[i], step.executor, step.milliseconds,
                  step.bytes_per_point);
       if (!bench.peer.empty()) compare_commands(session, placement, bench, problems[i], step.steps, scratch);

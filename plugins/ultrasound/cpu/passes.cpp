@@ -61,7 +61,8 @@ void transform_across_rows(const Machine& machine, const Term& term, Index plane
 
 /// Applies a stage to the real rows of a tile, in place.
 template <class Stage>
-[[gnu::noinline]] void apply_stage(const Model m, const Fields f, int copy, int first_row, int rows, float* reals) {
+[[gnu::noinline]] void apply_stage(const Model m, const Fields f, int copy, int first_row, int rows,
+                                   float* reals) {
   const StageShape shape = Stage::shape(m);
   const Index pitch = m.pitch();
   for (int row = 0; row < rows; ++row) {
@@ -96,7 +97,9 @@ void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Work scrat
   const Point first = Point::of(m, job.fields.first_plane, first_row, 0);
   const Index row_stride = m.dimensions == 3 ? m.spectrum_pitch() : s.slab_stride;
   const auto spectrum = [&](int i) KEEL_LAMBDA {
-    return Lines{s.slab[job.pass.first_spectrum + copy + i] + first.plane * s.slab_stride + first.y * row_stride, row_stride};
+    return Lines{
+        s.slab[job.pass.first_spectrum + copy + i] + first.plane * s.slab_stride + first.y * row_stride,
+        row_stride};
   };
 
   // The fields of the next rows, and the spectra of these rows in the next item.
@@ -105,12 +108,15 @@ void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Work scrat
     if (field != nullptr) work.ahead.add(field + first.at + tile, tile * Index{sizeof(float)});
   });
   for (int i = 0; i < shape.inputs; ++i) {
-    work.ahead.add(spectrum(i).data + (m.dimensions == 3 ? s.slab_stride : kRows * row_stride), kRows * row_stride * Index{sizeof(Complex)});
+    work.ahead.add(spectrum(i).data + (m.dimensions == 3 ? s.slab_stride : kRows * row_stride),
+                   kRows * row_stride * Index{sizeof(Complex)});
   }
 
-  for (int i = 0; i < shape.inputs; ++i) keel::fft::inverse_rows<kW>(plan, spectrum(i), rows, reals + i * tile, work);
+  for (int i = 0; i < shape.inputs; ++i)
+    keel::fft::inverse_rows<kW>(plan, spectrum(i), rows, reals + i * tile, work);
   apply_stage<Stage>(m, job.fields, copy, first_row, rows, reals);
-  for (int i = 0; i < shape.outputs; ++i) keel::fft::forward_rows<kW>(plan, reals + i * tile, rows, spectrum(i), work);
+  for (int i = 0; i < shape.outputs; ++i)
+    keel::fft::forward_rows<kW>(plan, reals + i * tile, rows, spectrum(i), work);
 }
 
 template <class Stage>

@@ -4,15 +4,11 @@
 #include "cuda/quad.hpp"
 #include "step/stages.hpp"
 
-#include <keel/fft/cufft_plans.hpp>
+#include <keel/fft/cufft_slabs.hpp>
 #include <keel/for_each.hpp>
-
-#include <map>
 
 namespace ultrasound {
 namespace {
-
-using keel::fft::check_cufft;
 
 template <class Stage>
 struct ApplyStage {
@@ -74,21 +70,10 @@ struct ApplyTerms {
 class CufftExecutor final : public Executor {
  public:
   CufftExecutor(const keel::Part& part, keel::Workspace& memory, const Workload& work)
-      : part_(part), m_(work.model), s_(work.spectra), plans_(part) {
-    const keel::fft::CufftPlans::Layout real{2 * m_.spectrum_pitch(), 1, 2 * s_.slab_stride};
-    const keel::fft::CufftPlans::Layout half{m_.spectrum_pitch(), 1, s_.slab_stride};
-    const keel::fft::CufftPlans::Layout across{m_.length[2], s_.column_stride, 1};
-    for (const Interval chunk : work.plane_chunks) {
-      if (chunk.size() == 0 || forward_.contains(chunk.size())) continue;
-      forward_[chunk.size()] = plans_.add(CUFFT_R2C, m_.length[1], m_.length[0], real, half, chunk.size());
-      inverse_[chunk.size()] = plans_.add(CUFFT_C2R, m_.length[1], m_.length[0], half, real, chunk.size());
-    }
-    for (const Interval chunk : work.column_chunks) {
-      if (chunk.size() == 0 || across_.contains(chunk.size())) continue;
-      across_[chunk.size()] = plans_.add(CUFFT_C2C, 1, m_.length[2], across, across, chunk.size());
-    }
-    plans_.take_work_area(memory);
-  }
+      : part_(part),
+        m_(work.model),
+        s_(work.spectra),
+        transforms_(part, memory, work.slabs, {m_.length[0], m_.length[1], m_.spectrum_pitch(), true}) {}
 
   const char* name() const override { return "cufft"; }
 
@@ -102,49 +87,34 @@ class CufftExecutor final : public Executor {
                      ApplyTerms{m_, s_, pass.inverse, {start(0), start(1), start(2)}, s_.slab_stride, plane});
     }
     for (int copy = 0; copy < shape.copies; ++copy) {
-      for (int i = 0; i < shape.inputs; ++i) {
-        Complex* data = start(pass.first_spectrum + copy + i);
-        check_cufft(cufftExecC2R(inverse_.at(planes.size()), native(data), &data->re), "transform");
-      }
+      for (int i = 0; i < shape.inputs; ++i)
+        transforms_.planes(start(pass.first_spectrum + copy + i), planes.size(), true);
       visit_stage(pass.stage, [&](auto stage) {
         keel::for_each(part_, planes.size() * m_.length[1] * (m_.pitch() / 4),
                        ApplyStage<decltype(stage)>{m_, fields, s_, pass.first_spectrum, copy,
                                                    planes.begin * m_.length[1]});
       });
-      for (int i = 0; i < shape.outputs; ++i) {
-        Complex* data = start(pass.first_spectrum + copy + i);
-        check_cufft(cufftExecR2C(forward_.at(planes.size()), &data->re, native(data)), "transform");
-      }
+      for (int i = 0; i < shape.outputs; ++i)
+        transforms_.planes(start(pass.first_spectrum + copy + i), planes.size(), false);
     }
   }
 
   void run_columns(const Terms& terms, Interval columns) override {
     if (columns.size() == 0) return;
     const auto start = [&](int spectrum) { return s_.columns[spectrum] + (columns.begin - s_.first_column); };
-    const auto transform = [&](int spectrum, int direction) {
-      check_cufft(cufftExecC2C(across_.at(columns.size()), native(start(spectrum)), native(start(spectrum)),
-                               direction),
-                  "transform");
-    };
     for (int i = 0; i < terms.count; ++i) {
-      if (terms.starts_chain(i)) transform(terms.term[i].from, CUFFT_FORWARD);
+      if (terms.starts_chain(i)) transforms_.columns(start(terms.term[i].from), columns.size(), false);
     }
     keel::for_each(part_, m_.length[2] * columns.size(),
                    ApplyTerms{m_, s_, terms, {start(0), start(1), start(2)}, s_.column_stride, columns});
-    for (int i = 0; i < terms.count; ++i) transform(terms.term[i].to, CUFFT_INVERSE);
+    for (int i = 0; i < terms.count; ++i) transforms_.columns(start(terms.term[i].to), columns.size(), true);
   }
 
  private:
-  static cufftComplex* native(Complex* data) { return reinterpret_cast<cufftComplex*>(data); }
-
   keel::Part part_;
   Model m_;
   Spectra s_;
-  keel::fft::CufftPlans plans_;
-  /// By batch size.
-  std::map<Index, cufftHandle> forward_;
-  std::map<Index, cufftHandle> inverse_;
-  std::map<Index, cufftHandle> across_;
+  keel::fft::CufftSlabs transforms_;
 };
 
 }  // namespace

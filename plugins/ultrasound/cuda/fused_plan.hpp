@@ -23,9 +23,7 @@ struct Gpu {
 /// Larger butterflies need so many registers that too few threads are left to hide latency.
 inline constexpr int kLargestRadix = 20;
 
-constexpr Radices tile_radices(int length) {
-  return keel::fft::line_radices(length, kLargestRadix);
-}
+constexpr Radices tile_radices(int length) { return keel::fft::line_radices(length, kLargestRadix); }
 
 constexpr int tile_bytes(const TileShape& tile, int sets) {
   return sets * tile.lines * tile.line_stride() * static_cast<int>(sizeof(Complex));

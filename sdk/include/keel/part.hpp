@@ -176,6 +176,9 @@ class Workspace {
   }
 
   bool dry_run() const { return dry_run_; }
+  /// Whether a dry run has already counted more than any device holds. Libraries cannot plan for such sizes,
+  /// so the estimate may leave them out.
+  bool beyond_any_device() const { return dry_run_ && bytes_ > uint64_t{1} << 40; }
   uint64_t bytes() const { return bytes_; }
 
  private:

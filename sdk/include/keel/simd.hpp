@@ -170,7 +170,8 @@ class PrefetchQueue {
  public:
   /// `rows` runs of `bytes`, `pitch` bytes apart. A full queue drops the request.
   KEEL_INLINE void add(const void* start, Index bytes, Index rows = 1, Index pitch = 0) {
-    if (start != nullptr && count_ < kCapacity) blocks_[count_++] = {static_cast<const char*>(start), bytes, rows, pitch};
+    if (start != nullptr && count_ < kCapacity)
+      blocks_[count_++] = {static_cast<const char*>(start), bytes, rows, pitch};
   }
 
   KEEL_INLINE void clear() {

@@ -86,7 +86,8 @@ struct Stage {
   simd::PrefetchQueue& ahead;
 };
 
-/// With a variable step, walking one pointer, which the compiler may not take apart, leaves the registers to the arithmetic.
+/// With a variable step, walking one pointer, which the compiler may not take apart, leaves the registers to
+/// the arithmetic.
 template <bool Variable, class T, class Visit>
 KEEL_INLINE void walk(T* at, Index step, int count, Visit visit) {
   KEEL_UNROLL
@@ -98,7 +99,8 @@ KEEL_INLINE void walk(T* at, Index step, int count, Visit visit) {
 
 /// One butterfly of W lines, whose second half lies `second` further on.
 template <int W, bool Inverse, int R, bool First, bool Last>
-KEEL_INLINE void butterfly(const Complex* from, Index from_step, Complex* to, Index to_step, Index second, const TwiddlePair* pair, Index span) {
+KEEL_INLINE void butterfly(const Complex* from, Index from_step, Complex* to, Index to_step, Index second,
+                           const TwiddlePair* pair, Index span) {
   using Floats = simd::Floats<W>;
   Split<W> v[R];
   walk<!Last>(from, from_step, R, [&](int j, const Complex* at) KEEL_LAMBDA {
@@ -122,14 +124,15 @@ KEEL_INLINE void butterfly(const Complex* from, Index from_step, Complex* to, In
 template <int W, bool Inverse, int R, bool First>
 void twiddled_stage(const Stage stage) {
   const Index span = stage.span;
-    for (Index block = 0; block < stage.length; block += span * R) {
-      const Complex* from = stage.in[block];
-      Complex* to = stage.out[block];
-      for (Index m = 0; m < span; ++m, from += stage.in.stride, to += W) {
-        stage.ahead.template issue<divide_up(R * W, 32)>();
-        butterfly<W, Inverse, R, First, false>(from, span * stage.in.stride, to, span * W, stage.second, stage.twiddles + m, span);
-      }
+  for (Index block = 0; block < stage.length; block += span * R) {
+    const Complex* from = stage.in[block];
+    Complex* to = stage.out[block];
+    for (Index m = 0; m < span; ++m, from += stage.in.stride, to += W) {
+      stage.ahead.template issue<divide_up(R * W, 32)>();
+      butterfly<W, Inverse, R, First, false>(from, span * stage.in.stride, to, span * W, stage.second,
+                                             stage.twiddles + m, span);
     }
+  }
 }
 
 /// The last stage, which also puts the frequencies in order.
@@ -143,12 +146,12 @@ void last_stage(const Stage stage) {
   // Frequencies count with the digits reversed: the first stage's digit runs fastest.
   const Index run_step = spans[0] * stage.in.stride;
   for (int k = 0, place = 0; k < count; k += radix[0]) {
-      const Complex* from = stage.in[place];
-      Complex* to = stage.out[k];
-      for (int left = radix[0]; left > 0; --left, from += run_step, to += stage.out.stride) {
-        stage.ahead.template issue<divide_up(R * W, 64)>();
-        butterfly<W, Inverse, R, false, true>(from, W, to, count * stage.out.stride, stage.second, nullptr, 0);
-      }
+    const Complex* from = stage.in[place];
+    Complex* to = stage.out[k];
+    for (int left = radix[0]; left > 0; --left, from += run_step, to += stage.out.stride) {
+      stage.ahead.template issue<divide_up(R * W, 64)>();
+      butterfly<W, Inverse, R, false, true>(from, W, to, count * stage.out.stride, stage.second, nullptr, 0);
+    }
     for (int s = 1; s < stage.index; ++s) {
       place += spans[s];
       if (++digits[s] < radix[s]) break;
@@ -173,7 +176,8 @@ KEEL_INLINE void run_stage(const Stage& stage) {
 
 /// A vector of lines goes through all the stages before the next, in the same few kilobytes.
 template <int W, bool Inverse>
-void smooth_transform(const Radices& radices, const TwiddlePair* table, int length, Lines in, Lines out, int lines, Work work) {
+void smooth_transform(const Radices& radices, const TwiddlePair* table, int length, Lines in, Lines out,
+                      int lines, Work work) {
   const Lines between{work.memory, W};
   for (int line = 0; line < lines; line += W) {
     // Lines come in whole half-vectors. If the last vector has only one, it takes that one twice.
@@ -181,8 +185,9 @@ void smooth_transform(const Radices& radices, const TwiddlePair* table, int leng
     const TwiddlePair* twiddles = table;
     for (int s = 0, span = length; s < radices.count; ++s) {
       span /= radices.radix[s];
-      run_stage<W, Inverse>({radices, s, length, span, twiddles, s == 0 ? Lines{in.data + line, in.stride} : between,
-                             s + 1 == radices.count ? Lines{out.data + line, out.stride} : between, second, work.ahead});
+      run_stage<W, Inverse>(
+          {radices, s, length, span, twiddles, s == 0 ? Lines{in.data + line, in.stride} : between,
+           s + 1 == radices.count ? Lines{out.data + line, out.stride} : between, second, work.ahead});
       twiddles += Index{divide_up(radices.radix[s], 2)} * span;
     }
   }

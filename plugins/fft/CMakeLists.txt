@@ -1,0 +1,1 @@
+keel_add_plugin(fft KERNELS solver.cpp FFT)
