@@ -171,6 +171,34 @@ keel_status keel_solver_read_output(keel_solver* solver, const char* name, const
   });
 }
 
+keel_status keel_solver_stream_output(keel_solver* solver, const char* name, const keel_tensor* buffer,
+                                      keel_rows_fn arrived, void* user_data) {
+  return guarded([&] {
+    const auto view = buffer != nullptr ? std::optional(view_of(solver, buffer, name)) : std::nullopt;
+    solver_of(solver).stream_output(required_text(name, "name"), view, [=](Interval rows) {
+      if (arrived != nullptr) arrived(user_data, rows.begin, rows.size());
+    });
+  });
+}
+
+keel_status keel_solver_fingerprint(keel_solver* solver, uint64_t* fingerprint) {
+  return guarded([&] { required(fingerprint, "fingerprint") = solver_of(solver).fingerprint(); });
+}
+
+keel_status keel_solver_save(keel_solver* solver, keel_write_fn write, void* user_data) {
+  return guarded([&] {
+    required(write, "write");
+    solver_of(solver).save([&](void* data, size_t bytes) { return write(user_data, data, bytes) == 0; });
+  });
+}
+
+keel_status keel_solver_restore(keel_solver* solver, keel_read_fn read, void* user_data) {
+  return guarded([&] {
+    required(read, "read");
+    solver_of(solver).restore([&](void* data, size_t bytes) { return read(user_data, data, bytes) == 0; });
+  });
+}
+
 keel_status keel_solver_read_rows(keel_solver* solver, const char* name, int64_t first,
                                   const keel_tensor* tensor) {
   return guarded([&] {

@@ -21,6 +21,7 @@ endif()
 if(KEEL_TOOLS)
   find_package(HDF5 REQUIRED COMPONENTS C)
   find_package(CLI11 CONFIG REQUIRED)
+  find_package(nlohmann_json CONFIG REQUIRED)
   find_package(PNG REQUIRED)
 endif()
 

@@ -3,7 +3,8 @@ set(test_plugins ${CMAKE_INSTALL_LIBDIR}/test-plugins)
 add_library(test_main OBJECT support/main.cpp)
 target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-                                            KEEL_TEST_PLUGINS="${PROJECT_BINARY_DIR}/${test_plugins}")
+                                            KEEL_TEST_PLUGINS="${PROJECT_BINARY_DIR}/${test_plugins}"
+                                            KEEL_TEST_SOURCE="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_main PUBLIC Keel::keel doctest::doctest Threads::Threads)
 
 function(add_suite name)
@@ -26,6 +27,8 @@ endforeach()
 add_test(NAME library COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/core/library_test.sh $<TARGET_FILE:keel>)
 add_test(NAME install COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/core/install_test.sh ${CMAKE_COMMAND}
                               ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/samples/c "${KEEL_SANITIZE}")
+add_test(NAME bmode COMMAND bmode ${CMAKE_CURRENT_BINARY_DIR}/bmode.pgm 3)
+set_tests_properties(bmode PROPERTIES PASS_REGULAR_EXPRESSION "the cyst is (1[2-9]|[2-9][0-9]) dB darker")
 
 keel_add_plugin(probe KERNELS plugins/probe.cpp DESTINATION ${test_plugins} NO_INSTALL)
 keel_add_module(too_new too_new.cpu ${test_plugins}/too-new plugins/too_new.c)
@@ -33,8 +36,9 @@ keel_add_module(too_new too_new.cpu ${test_plugins}/too-new plugins/too_new.c)
 add_suite(core core/api_test.cpp core/context_test.cpp core/exchange_test.cpp core/fft_test.cpp)
 add_library(test_reference OBJECT ultrasound/reference.cpp ultrasound/scenarios.cpp)
 target_link_libraries(test_reference PRIVATE test_main)
-add_suite(ultrasound ultrasound/analytic_test.cpp ultrasound/life_cycle_test.cpp ultrasound/refusal_test.cpp
-          ultrasound/scheme_test.cpp LIBRARIES test_reference)
+add_suite(ultrasound ultrasound/analytic_test.cpp ultrasound/life_cycle_test.cpp ultrasound/planning_analytic_test.cpp
+          ultrasound/rayleigh_analytic_test.cpp ultrasound/refusal_test.cpp ultrasound/scheme_test.cpp
+          ultrasound/state_test.cpp ultrasound/transducer_test.cpp LIBRARIES test_reference)
 if(KEEL_MPI)
   add_suite(mpi core/mpi_test.cpp LIBRARIES test_reference MPI::MPI_CXX)
 endif()
@@ -42,15 +46,14 @@ if(KEEL_CUDA)
   add_suite(cuda_guest core/cuda_guest_test.cpp LIBRARIES CUDA::cudart_static)
 endif()
 if(KEEL_TOOLS)
-  add_suite(command command/commands_test.cpp command/kwave_refusal_test.cpp command/kwave_test.cpp
-            command/workshop.cpp LIBRARIES keel_tools)
-  target_compile_definitions(test_command PRIVATE KEEL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
-                                                  KEEL_TEST_SOURCE="${PROJECT_SOURCE_DIR}")
+  add_suite(command command/checkpoint_test.cpp command/commands_test.cpp command/itrusst_test.cpp command/job_test.cpp
+            command/kwave_refusal_test.cpp command/kwave_test.cpp command/workshop.cpp LIBRARIES keel_tools)
+  target_compile_definitions(test_command PRIVATE KEEL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endif()
 
 # add_backend(<name> <suite>... [RANKS <count>] [WITH <setting>=<value>...])
-# Runs suites with KEEL_TEST_<setting> in their environment. "kwave", "commands" and "reference" are parts of
-# the command's suite, and "divided" is the ultrasound suite without its long analytic runs. Without a GPU, or
+# Runs suites with KEEL_TEST_<setting> in their environment. "files", "commands", "itrusst" and "reference" are
+# parts of the command's suite, and "divided" is the ultrasound suite without its long analytic runs. Without a GPU, or
 # without KEEL_REFERENCE_DIR, a suite that needs it counts as skipped.
 function(add_backend name)
   cmake_parse_arguments(arg "" RANKS WITH ${ARGN})
@@ -62,9 +65,9 @@ function(add_backend name)
   endif()
   foreach(suite IN LISTS arg_UNPARSED_ARGUMENTS)
     set(command test_${suite})
-    if(suite STREQUAL kwave)
-      set(command test_command --test-suite-exclude=commands,reference)
-    elseif(suite MATCHES "commands|reference")
+    if(suite STREQUAL files)
+      set(command test_command --test-suite-exclude=commands,itrusst,reference)
+    elseif(suite MATCHES "commands|itrusst|reference")
       set(command test_command --test-suite=${suite})
     elseif(suite STREQUAL divided)
       set(command test_ultrasound --source-file-exclude=*analytic*)
@@ -81,9 +84,9 @@ function(add_backend name)
   endforeach()
 endfunction()
 
-add_backend(cpu core ultrasound kwave commands reference)
+add_backend(cpu core ultrasound files commands reference)
 add_backend(cpu-portable ultrasound reference WITH EXECUTOR=portable)
-add_backend(cpu-x3 divided kwave reference WITH DEVICES=cpu,cpu,cpu)
+add_backend(cpu-x3 divided files reference WITH DEVICES=cpu,cpu,cpu)
 set(KEEL_TEST_GPUS "" CACHE STRING "Distinct GPUs to test together, such as cuda:0,cuda:1")
 foreach(transport host swap hybrid kernel)
   add_backend(cpu-x3-${transport} core WITH DEVICES=cpu,cpu,cpu TRANSPORT=${transport})
@@ -101,14 +104,14 @@ foreach(transport host swap hybrid kernel)
   endif()
 endforeach()
 if(KEEL_CUDA)
-  add_backend(cuda core cuda_guest ultrasound kwave commands reference WITH DEVICES=cuda:0 EXECUTOR=fused)
+  add_backend(cuda core cuda_guest ultrasound files commands itrusst reference WITH DEVICES=cuda:0 EXECUTOR=fused)
   add_backend(cufft ultrasound reference WITH DEVICES=cuda:0 EXECUTOR=cufft)
   add_backend(cuda-x3 divided WITH DEVICES=cuda:0,cuda:0,cuda:0)
   add_backend(cufft-x2 divided WITH DEVICES=cuda:0,cuda:0 EXECUTOR=cufft)
   add_backend(cuda-and-cpu core divided reference WITH DEVICES=cuda:0,cpu)
 endif()
 if(KEEL_MPI)
-  add_backend(ranks-2 mpi kwave reference RANKS 2)
+  add_backend(ranks-2 mpi files reference RANKS 2)
   add_backend(ranks-3 mpi reference RANKS 3)
   if(KEEL_CUDA)
     add_backend(cuda-ranks-2 mpi reference RANKS 2 WITH DEVICES=cuda)

@@ -1,10 +1,11 @@
 add_library(keel_tools STATIC
-  bench/exchange.cpp bench/step_time.cpp bench/ultrasound.cpp bench/ultrasound_case.cpp demo.cpp inspect.cpp io/hdf5.cpp io/picture.cpp io/system.cpp
-  kwave/command.cpp kwave/flags.cpp kwave/format.cpp kwave/input_file.cpp kwave/output_file.cpp
-  progress.cpp results.cpp session.cpp)
+  bench/exchange.cpp bench/step_time.cpp bench/ultrasound.cpp bench/ultrasound_case.cpp demo.cpp inspect.cpp
+  io/arrays.cpp io/hdf5.cpp io/npy.cpp io/picture.cpp io/system.cpp job/job.cpp job/json_file.cpp job/lists.cpp
+  kwave/format.cpp kwave/input_file.cpp kwave/task.cpp progress.cpp session.cpp
+  ultrasound/command.cpp ultrasound/flags.cpp ultrasound/result_file.cpp ultrasound/results.cpp)
 target_include_directories(keel_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(keel_tools PUBLIC Keel::keel HDF5::HDF5 fmt::fmt-header-only
-                      PRIVATE PNG::PNG Threads::Threads ${CMAKE_DL_LIBS})
+                      PRIVATE nlohmann_json::nlohmann_json PNG::PNG Threads::Threads ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH library_dir /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
 target_compile_definitions(keel_tools PRIVATE KEEL_MODULES_FROM_PROGRAM="${library_dir}/keel")
 

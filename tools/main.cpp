@@ -22,7 +22,7 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   tools::Placement placement;
 
-  app.add_subcommand("ultrasound", "Run a k-Wave input file; see keel ultrasound --help");
+  app.add_subcommand("ultrasound", "Run a job or a k-Wave input file; see keel ultrasound --help");
   app.add_subcommand("devices", "List the devices, and say which is the default")
       ->callback(tools::list_devices);
   app.add_subcommand("plugins", "List the solvers that plugins offer")->callback(tools::list_plugins);

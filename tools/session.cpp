@@ -68,6 +68,10 @@ void Session::together(const std::function<void()>& work) const {
   if (!failure.empty()) throw std::runtime_error(failure);
 }
 
+bool Session::leader_says(bool answer) const {
+  return mpi_ == nullptr ? answer : !mpi_->first_failure(leads() && answer ? "yes" : "").empty();
+}
+
 std::string Session::device_summary() const {
   std::string text;
   for (const keel_device_info& device : context().devices()) {

@@ -37,6 +37,8 @@ class Session {
   bool leads() const { return rank_ == 0; }
   /// Runs work that makes no collective call. If it fails on any rank, it throws on all.
   void together(const std::function<void()>& work) const;
+  /// Collective: the leading rank's `answer`.
+  bool leader_says(bool answer) const;
   /// Such as "cuda:0 (NVIDIA H100)".
   std::string device_summary() const;
 

@@ -29,7 +29,7 @@ class Transform {
   static std::span<const keel::Item> schema() {
     constexpr const char* shape =
         "(Nz, Ny, Nx) if real, else (Nz, Ny, Nx, 2); a real transform's spectrum is (Nz, Ny, Nx / 2 + 1, 2)";
-    static constexpr keel::Item items[] = {
+    static const keel::Item items[] = {
         keel::option("Nx", KEEL_TYPE_INT, "Points along the fastest axis.")
             .at_least(1)
             .at_most(65536)

@@ -1,6 +1,8 @@
 keel_add_plugin(ultrasound
-  SOURCES grid.cpp points.cpp problem.cpp schedule.cpp schema.cpp
-  KERNELS drive.cpp medium.cpp recorder.cpp sensors.cpp solver.cpp sources.cpp wave.cpp
+  SOURCES catalogue.cpp footprint.cpp grid.cpp passes.cpp points.cpp problem.cpp record/series.cpp schedule.cpp
+          schema.cpp transducer.cpp
+  KERNELS medium.cpp mirror.cpp record/averages.cpp record/envelopes.cpp record/receivers.cpp record/recorder.cpp
+          record/sensors.cpp solver.cpp source/element_drive.cpp source/point_drive.cpp source/sources.cpp wave.cpp
   CPU cpu/simd_executor.cpp
   CUDA cuda/cufft_executor.cu cuda/executors.cpp cuda/fused_executor.cpp
   LIBRARIES fmt::fmt-header-only)

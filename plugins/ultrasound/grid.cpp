@@ -18,14 +18,17 @@ Axis read_axis(const keel::Part& part, const std::string& letter, int dimensions
   axis.spacing = part.real(part.is_set("d" + letter) ? "d" + letter : "dx");
   axis.pml_alpha = part.real("pml_" + letter + "_alpha");
   axis.pml_size = chosen ? static_cast<int>(part.integer(thickness)) : dimensions == 3 ? 10 : 20;
+  axis.radial = letter == "y" && dimensions == 2 && part.choice("geometry") == "axisymmetric";
+  const int ends = axis.radial ? 1 : 2;
   if (part.choice("pml") == "outside") {
-    axis.length += 2 * axis.pml_size;
+    axis.length += ends * axis.pml_size;
     if (!chosen) axis.length = static_cast<int>(keel::fft::fast_length(axis.length));
-    axis.offset = axis.pml_size = (axis.length - axis.given) / 2;
-  } else if (2 * axis.pml_size > axis.length) {
+    axis.pml_size = (axis.length - axis.given) / ends;
+    axis.offset = axis.radial ? 0 : axis.pml_size;
+  } else if (ends * axis.pml_size > axis.length) {
     keel::refuse(fmt::format(
-        "`{}` is {}, so the layers at the two ends of {} overlap; expected at most {} with N{} = {}",
-        thickness, axis.pml_size, letter, axis.length / 2, letter, axis.length));
+        "`{}` is {}, so the layers along {} overlap or overrun the grid; expected at most {} with N{} = {}",
+        thickness, axis.pml_size, letter, axis.length / ends, letter, axis.length));
   }
   part.resolve("d" + letter, axis.spacing);
   part.resolve(thickness, Index{axis.pml_size});
@@ -36,6 +39,8 @@ std::array<Axis, 3> read_axes(const keel::Part& part, int dimensions) {
   const Axis x = read_axis(part, "x", dimensions);
   const Axis y = read_axis(part, "y", dimensions);
   if (dimensions == 2) return {x, Axis{}, y};
+  if (part.choice("geometry") == "axisymmetric")
+    keel::refuse("option `geometry` is axisymmetric, which needs `Nz` = 1");
   const Axis z = read_axis(part, "z", dimensions);
   if (Index{y.length} * z.length > kMostRows) {
     keel::refuse(fmt::format("the grid is too large: `Ny` times `Nz` is {}; expected at most {}",
@@ -46,8 +51,10 @@ std::array<Axis, 3> read_axes(const keel::Part& part, int dimensions) {
 
 }  // namespace
 
-double Axis::wavenumber(int i) const {
-  return i >= length ? 0 : 2 * std::numbers::pi * (2 * i > length ? i - length : i) / (length * spacing);
+double Axis::wavenumber(int frequency_index) const {
+  const double bin = frequency_index + (radial ? 0.5 : 0);
+  const int n = transform_length();
+  return 2 * std::numbers::pi * (2 * bin > n ? bin - n : bin) / (n * spacing);
 }
 
 Grid::Grid(const keel::Part& part)
@@ -65,6 +72,12 @@ Grid::Grid(const keel::Part& part)
 
 double Grid::smallest_spacing() const {
   return std::min({axes[0].spacing, along(1).spacing, axes[2].spacing});
+}
+
+std::vector<unsigned char> Grid::rows_holding(const std::vector<Index>& places) const {
+  std::vector<unsigned char> marks(slab_rows());
+  for (const Index place : places) marks[place / pitch()] = 1;
+  return marks;
 }
 
 keel::View Grid::field_shape() const {

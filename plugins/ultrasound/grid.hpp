@@ -20,8 +20,20 @@ struct Axis {
   double pml_alpha = 0;
   double spacing = 1;
 
-  /// Where the axis has frequency index i, padding included.
-  double wavenumber(int i) const;
+  /// Whether it starts at an axis of symmetry, and so has a layer only at its far end. See `Mirror`.
+  bool radial = false;
+
+  int transform_length() const { return radial ? 2 * length : length; }
+  double wavenumber(int frequency_index) const;
+  double largest_wavenumber() const { return std::abs(wavenumber(transform_length() / 2)); }
+
+  /// `entry(k)` for each frequency index, with room for the padding of a spectrum's row.
+  template <class Entry>
+  auto table(Entry entry) const {
+    std::vector<decltype(entry(0.0))> values(transform_length() + 4);
+    for (int i = 0; i < transform_length(); ++i) values[i] = entry(wavenumber(i));
+    return values;
+  }
 };
 
 class Grid {
@@ -43,6 +55,8 @@ class Grid {
   /// Floats in a part's slab of a field.
   Index slab_size() const { return slab_rows() * pitch(); }
   double smallest_spacing() const;
+  /// For each row of the slab, whether it holds one of the places.
+  std::vector<unsigned char> rows_holding(const std::vector<Index>& places) const;
 
   /// The shape of a user's field, with no data.
   keel::View field_shape() const;

@@ -3,9 +3,12 @@
 #include <keel/for_each.hpp>
 
 #include <numbers>
+#include <numeric>
 
 namespace ultrasound {
 namespace {
+
+constexpr int kLabels = 65536;
 
 // Each formula makes a coefficient from an input's value and that of a coefficient made before.
 
@@ -67,6 +70,19 @@ struct Derive {
   }
 };
 
+/// Replaces labels by their tissues' values, and notes one that has none.
+struct Translate {
+  const float* by_label;
+  float* values;
+  int* missing;
+
+  KEEL_INLINE void operator()(Index i) const {
+    const auto label = static_cast<int>(values[i]);
+    values[i] = by_label[label];
+    if (values[i] != values[i]) store_from_any_thread(missing, label);  // NOLINT(misc-redundant-expression)
+  }
+};
+
 std::vector<float> pml_factors(const Problem& problem, const Axis& axis, double shift) {
   std::vector<float> factors(keel::fft::real_pitch(axis.length), 1);
   const int size = axis.pml_size;
@@ -75,7 +91,7 @@ std::vector<float> pml_factors(const Problem& problem, const Axis& axis, double 
                                        std::pow(depth / size, 4) * problem.dt / 2));
   };
   for (int i = 0; i < size; ++i) {
-    factors[i] = factor(size - i - shift);
+    if (!axis.radial) factors[i] = factor(size - i - shift);
     factors[axis.length - size + i] = factor(i + 1 + shift);
   }
   return factors;
@@ -89,6 +105,10 @@ Medium::Medium(const keel::Part& part, keel::Workspace& memory, const Problem& p
   const auto field = [&](int wanted) {
     return memory.take<float>(wanted != 0 ? problem.grid.slab_size() : 0);
   };
+  if (part.input("labels")) {
+    by_label_ = memory.take<float>(kLabels);
+    missing_label_ = memory.take<int>(1);
+  }
   c0_.values = field(m.varying_speed);
   rho0_.values = field(m.varying_density);
   nonlinearity_.values = field(m.varying_nonlinearity);
@@ -98,6 +118,27 @@ Medium::Medium(const keel::Part& part, keel::Workspace& memory, const Problem& p
     pml_[c] = memory.keep(pml_factors(problem, problem.grid.along(c), 0));
     staggered_pml_[c] = memory.keep(pml_factors(problem, problem.grid.along(c), 0.5));
   }
+}
+
+void Medium::translate_labels(const std::string& input, float* labels, Index count) {
+  const std::vector<float> values = part_.download<float>(part_.input(input)->view);
+  const auto listed = part_.input("tissue_label");
+  std::vector<int> tissues(std::min<size_t>(values.size(), kLabels));
+  std::iota(tissues.begin(), tissues.end(), 0);
+  if (listed) tissues = part_.download<int>(listed->view);
+  std::vector<float> by_label(kLabels, NAN);
+  for (size_t i = 0; i < tissues.size(); ++i) {
+    if (!std::isnan(by_label[tissues[i]]))
+      keel::refuse("input `tissue_label` has label " + std::to_string(tissues[i]) + " twice");
+    by_label[tissues[i]] = values[i];
+  }
+  part_.upload(by_label_, by_label);
+  keel::fill(part_, missing_label_, 1, -1);
+  keel::for_each(part_, count, Translate{by_label_, labels, missing_label_});
+  const int missing = part_.download<int>(keel::View::of(missing_label_, part_.device(), {1}))[0];
+  if (missing >= 0)
+    keel::refuse("input `labels` holds label " + std::to_string(missing) +
+                 ", which is missing from the tissue table of `" + input + "`");
 }
 
 template <class Formula>
@@ -111,12 +152,13 @@ void Medium::derive(Coefficient& result, const std::string& input, int staggered
     return;
   }
   const Interval planes = grid.medium_planes(grid.slab);
-  const bool varies = given.view.size() > 1;
-  if (varies) {
-    part_.copy(
-        keel::View::of(scratch, part_.device(), {planes.size(), grid.axes[1].given, grid.axes[0].given}),
-        grid.input_planes(input, given.view, planes));
-  }
+  const bool table = is_tissue_table(part_, given.view);
+  const bool varies = table || given.view.size() > 1;
+  const keel::View packed =
+      keel::View::of(scratch, part_.device(), {planes.size(), grid.axes[1].given, grid.axes[0].given});
+  if (varies)
+    part_.copy(packed, grid.input_planes(input, table ? part_.input("labels")->view : given.view, planes));
+  if (table) translate_labels(input, scratch, packed.size());
   keel::for_each(part_, grid.slab_size(),
                  Derive<Formula>{problem_.model,
                                  static_cast<int>(grid.slab.begin),
@@ -143,8 +185,7 @@ void Medium::load(float* scratch) {
   if (m.nonlinear != 0) derive(nonlinearity_, "BonA", -1, rho0_.map(), Nonlinearity{}, scratch);
   if (m.absorption == kLossless) return;
   const double y = problem_.alpha_power;
-  const double nepers = 100 * std::pow(1e-6 / (2 * std::numbers::pi), y) / (20 * std::numbers::log10e);
-  const Tau tau{static_cast<float>(-2 * nepers * std::pow(problem_.c_ref, y - 1)),
+  const Tau tau{static_cast<float>(-2 * problem_.nepers() * std::pow(problem_.c_ref, y - 1)),
                 static_cast<float>(problem_.c_ref), static_cast<float>(y - 1)};
   derive(tau_, "alpha_coeff", -1, c0_.map(), tau, scratch);
 }

@@ -12,7 +12,6 @@ class Medium {
   /// `scratch` has room for two slabs of a field.
   void load(float* scratch);
   void describe(Fields& fields) const;
-  Map speed() const { return c0_.map(); }
 
  private:
   struct Coefficient {
@@ -25,6 +24,8 @@ class Medium {
   void derive(Coefficient& result, const std::string& input, int staggered_axis, Map other, Formula formula,
               float* scratch);
 
+  void translate_labels(const std::string& input, float* labels, Index count);
+
   keel::Part part_;
   const Problem& problem_;
   Coefficient c0_;
@@ -32,6 +33,8 @@ class Medium {
   std::array<Coefficient, 3> mobility_;
   Coefficient nonlinearity_;
   Coefficient tau_;
+  float* by_label_ = nullptr;
+  int* missing_label_ = nullptr;
   std::array<const float*, 3> pml_{};
   std::array<const float*, 3> staggered_pml_{};
 };

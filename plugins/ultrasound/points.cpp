@@ -30,12 +30,6 @@ std::vector<Index> read_indices(const keel::Part& part, const std::string& name,
   return values;
 }
 
-std::vector<unsigned char> SlabPoints::rows(const Grid& grid) const {
-  std::vector<unsigned char> marks(grid.slab_rows());
-  for (const Index place : places) marks[place / grid.pitch()] = 1;
-  return marks;
-}
-
 Points Points::listed(const keel::Part& part, const Grid& grid, const std::string& name) {
   Points points;
   for (Index index : read_indices(part, name, grid.given_points())) {

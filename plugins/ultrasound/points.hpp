@@ -13,9 +13,6 @@ struct SlabPoints {
   /// Places in a field, and numbers within the set, which ascend.
   std::vector<Index> places;
   std::vector<int> numbers;
-
-  /// For each row of the slab, whether it holds one of the points.
-  std::vector<unsigned char> rows(const Grid& grid) const;
 };
 
 class Points {

@@ -33,6 +33,30 @@ struct Start {
   }
 };
 
+/// Between the density of one direction, as it is kept, and a whole field that is 0 wherever it is not split.
+struct Unpack {
+  Model m;
+  Fields f;
+  int component;
+  float* whole;
+  bool back;
+
+  KEEL_INLINE void operator()(Index i) const {
+    const Point point =
+        Point::of(m, f.first_plane, static_cast<int>(i / m.pitch()), static_cast<int>(i % m.pitch()));
+    const int axis = m.axis_of(component);
+    if (point.x >= m.length[0]) return;
+    if (m.layer[axis].contains(point.along(axis))) {
+      float& kept = f.rho_in_layer[component][point.in_layer(m, axis)];
+      (back ? kept : whole[i]) = back ? whole[i] : kept;
+    } else if (back) {
+      f.rho[i] += whole[i];
+    } else {
+      whole[i] = 0;
+    }
+  }
+};
+
 }  // namespace
 
 Wave::Wave(const keel::Part& part, keel::Workspace& memory, const Problem& problem)
@@ -80,6 +104,24 @@ double Wave::pressure_bound() const {
 
 void Wave::start(const Fields& fields) const {
   keel::for_each(part_, problem_.grid.slab_size(), Start{problem_.model, fields, initial_});
+}
+
+void Wave::publish(Catalogue& catalogue, float* spare) const {
+  const auto add = [&](const std::string& name, float* field) {
+    catalogue.add_field(name + "_final", [field] { return field; });
+    catalogue.add_state_field(name, field);
+  };
+  add("p", arrays_.p);
+  catalogue.add_state_field("rho", arrays_.rho);
+  for (int c = 0; c < problem_.grid.dimensions; ++c) {
+    const auto unpack = [=, this](bool back) {
+      return [=, this] {
+        keel::for_each(part_, problem_.grid.slab_size(), Unpack{problem_.model, arrays_, c, spare, back});
+      };
+    };
+    add("u" + problem_.grid.along(c).letter, arrays_.u[c]);
+    catalogue.add_state_field("rho_" + problem_.grid.along(c).letter, spare, unpack(false), unpack(true));
+  }
 }
 
 void Wave::describe(Fields& fields) const {

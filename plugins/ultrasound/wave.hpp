@@ -1,6 +1,7 @@
 // The acoustic variables, and the initial pressure that they may start from.
 #pragma once
 
+#include "catalogue.hpp"
 #include "problem.hpp"
 
 namespace ultrasound {
@@ -17,6 +18,8 @@ class Wave {
   void start(const Fields& fields) const;
 
   void describe(Fields& fields) const;
+  /// Adds the latest fields as outputs, and the state. `spare` has room for a slab.
+  void publish(Catalogue& catalogue, float* spare) const;
   /// The arrays that carry over from step to step. All zero is a medium at rest.
   const std::vector<std::span<float>>& state() const { return state_; }
 

@@ -5,7 +5,7 @@ if(NOT TARGET Keel::keel)
   find_package(Keel CONFIG REQUIRED)
 endif()
 
-foreach(sample pulse)
+foreach(sample pulse bmode)
   add_executable(${sample} ${sample}.c)
   set_target_properties(${sample} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${sample} PRIVATE Keel::keel m)

@@ -1,17 +1,9 @@
 /* A ball of pressure in water, and one sensor that hears it. */
-#include <keel/keel.h>
+#include "check.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { N = 48, STEPS = 120 };
-
-static void check(keel_status status) {
-  if (status == KEEL_OK) return;
-  fprintf(stderr, "%s\n", keel_last_error());
-  exit(1);
-}
 
 int main(void) {
   static float ball[N][N][N];

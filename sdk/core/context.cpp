@@ -151,6 +151,11 @@ std::vector<std::string> Context::gather(const std::string& bytes) {
   return network_ ? network_->gather(bytes) : std::vector<std::string>{};
 }
 
+void Context::broadcast(void* data, size_t bytes) {
+  auto* const memory = static_cast<char*>(data);
+  if (network_) network_->all_gather({memory, rank() == 0 ? bytes : 0})[0].copy(memory, bytes);
+}
+
 void Context::together(const std::function<void()>& body) {
   if (!network_) return body();
   const Outcome mine = Outcome::of(body);

@@ -64,6 +64,9 @@ class Context {
   /// Collective: every rank's bytes on rank 0, and nothing on the others or within one process.
   std::vector<std::string> gather(const std::string& bytes);
 
+  /// Collective: gives every rank the bytes of rank 0.
+  void broadcast(void* data, size_t bytes);
+
  private:
   void open_network();
   void place_parts(const std::vector<double>& given_shares);

@@ -27,15 +27,23 @@ struct Block {
   }
 };
 
-/// The least and greatest of some values. One NaN makes them minus and plus infinity.
+/// The least and greatest of some values, which one NaN makes minus and plus infinity; and a digest of the
+/// values and their positions, whatever their type, device and strides.
 struct Extremes {
   double minimum = std::numeric_limits<double>::infinity();
   double maximum = -std::numeric_limits<double>::infinity();
+  uint64_t digest = 0;
 
   KEEL_INLINE Extremes with(Extremes other) const {
-    return {smaller(minimum, other.minimum), larger(maximum, other.maximum)};
+    return {smaller(minimum, other.minimum), larger(maximum, other.maximum), digest + other.digest};
   }
 };
+
+/// A hash of two words. Saved states depend on it, so it must never change.
+KEEL_INLINE uint64_t mix(uint64_t value, uint64_t position) {
+  const uint64_t x = (value ^ value >> 29 ^ position * 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
+  return x ^ x >> 32;
+}
 
 /// `operands` arrays of `count` elements, one after another, to be combined in order.
 struct Reduction {

@@ -4,6 +4,7 @@
 #include "core/device.hpp"
 
 #include <cmath>
+#include <cstring>
 
 namespace keel {
 
@@ -46,14 +47,19 @@ KEEL_INLINE Extremes survey_run(const View& values, Index position, Index count)
     auto low = in[0];
     auto high = low;
     bool has_nan = false;
+    uint64_t digest = 0;
     for (Index i = 0; i < count; ++i) {
       const auto value = in[i * stride];
       low = smaller(low, value);
       high = larger(high, value);
+      const auto real = static_cast<double>(value);
+      uint64_t bits = 0;
+      memcpy(&bits, &real, sizeof bits);
+      digest += mix(bits, position + i + 1);
       has_nan |= value != value;  // NOLINT(misc-redundant-expression)
     }
     result = has_nan ? Extremes{-HUGE_VAL, HUGE_VAL}
-                     : Extremes{static_cast<double>(low), static_cast<double>(high)};
+                     : Extremes{static_cast<double>(low), static_cast<double>(high), digest};
   });
   return result;
 }

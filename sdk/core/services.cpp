@@ -47,13 +47,12 @@ keel_status resolve(keel_part* part, const char* name, const keel_value* value) 
 
 keel_status input(keel_part* part, const char* name, keel_input* input) {
   return serve([&] {
-    const keel_item& item = part->schema.find(name, {KEEL_ROLE_INPUT});
+    part->schema.find(name, {KEEL_ROLE_INPUT});
     const auto given = part->settings.inputs.find(name);
     input->present = given != part->settings.inputs.end() ? 1 : 0;
     if (input->present == 0) return;
-    const bool shape_only = part->estimating && item.type == KEEL_TYPE_REAL;
+    const bool shape_only = given->second.lacks_data();
     input->tensor = given->second.view.tensor();
-    if (shape_only) input->tensor.data = nullptr;
     input->minimum = shape_only ? NAN : given->second.extremes.minimum;
     input->maximum = shape_only ? NAN : given->second.extremes.maximum;
   });

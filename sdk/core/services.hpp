@@ -13,7 +13,7 @@ struct keel_part {
   const keel_solver_class& type;
   keel_part_info info;
   void* instance = nullptr;
-  /// While estimating, real inputs are given without their data.
+  /// While estimating, derived values are not the solver's own.
   bool estimating = false;
 };
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cfloat>
 #include <cmath>
 
@@ -34,6 +35,12 @@ std::string range_text(const keel_item& item) {
   }
   if (item.maximum < FLT_MAX) text += fmt::format(" {} at most {}", has_minimum ? "and" : "of", item.maximum);
   return text;
+}
+
+uint64_t digest_of(const std::string& text) {
+  uint64_t digest = 0;
+  for (const char letter : text) digest = mix(digest, static_cast<unsigned char>(letter));
+  return digest;
 }
 
 std::optional<double> as_real(const Value& value) {
@@ -101,7 +108,7 @@ InputArray InputArray::uniform(const keel_item& item, const Value& value) {
 }
 
 void InputArray::survey(const keel_item& item, Arrays& arrays) {
-  if (view.data == nullptr && view.size() > 0) refuse(title(item) + " has a shape but no data");
+  if (lacks_data()) refuse(title(item) + " has a shape but no data");
   extremes = arrays.survey(view);
   if (in_range(item, extremes)) return;
 
@@ -126,6 +133,22 @@ std::optional<Value> Settings::option(const keel_item& item) const {
   if (const auto set = options.find(item.name); set != options.end()) return set->second;
   if (*item.fallback != '\0') return checked_value(item, item.fallback);
   return std::nullopt;
+}
+
+uint64_t Settings::fingerprint(const Schema& schema) const {
+  // A sum over what has been set, so that items added to a schema later leave earlier fingerprints valid.
+  uint64_t sum = digest_of(schema.solver());
+  for (const auto& [name, value] : options) {
+    const keel_item& item = schema.find(name, {KEEL_ROLE_OPTION});
+    if ((item.flags & KEEL_ITEM_INCIDENTAL) != 0 || value == Settings().option(item)) continue;
+    const auto* text = std::get_if<std::string>(&value);
+    sum +=
+        mix(text != nullptr ? digest_of(*text) : std::bit_cast<uint64_t>(*as_real(value)), digest_of(name));
+  }
+  for (const auto& [name, array] : inputs)
+    sum += mix(array.extremes.digest + digest_of(array.view.squeezed().shape_text()), digest_of(name));
+  for (const std::string& name : requested) sum += mix(0, digest_of(name));
+  return sum;
 }
 
 void Settings::require_complete(const Schema& schema) const {

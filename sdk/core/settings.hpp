@@ -16,6 +16,7 @@ class Schema {
  public:
   explicit Schema(const keel_solver_class& solver);
 
+  const std::string& solver() const { return solver_; }
   const std::vector<const keel_item*>& items() const { return items_; }
   /// Throws if there is no such item in any of `roles`, suggesting the nearest name.
   const keel_item& find(const std::string& name, std::initializer_list<int> roles) const;
@@ -34,6 +35,7 @@ struct InputArray {
   std::shared_ptr<void> storage;
   Extremes extremes;
 
+  bool lacks_data() const { return view.data == nullptr && view.size() > 0; }
   static InputArray uniform(const keel_item& item, const Value& value);
   /// Finds the extremes. Throws, naming the first offending entry, unless every element is in range.
   void survey(const keel_item& item, Arrays& arrays);
@@ -49,6 +51,8 @@ struct Settings {
   /// As set, or else the default.
   std::optional<Value> option(const keel_item& item) const;
   void require_complete(const Schema& schema) const;
+  /// Of everything that makes up the problem. The inputs must have been surveyed.
+  uint64_t fingerprint(const Schema& schema) const;
 };
 
 }  // namespace keel

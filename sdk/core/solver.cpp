@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 #include <utility>
 
 namespace keel {
@@ -53,6 +54,7 @@ void Solver::drop_plan() {
   }
   std::fill(held_.begin(), held_.end(), 0);
   settings_.resolved.clear();
+  streams_.clear();
   prepared_ = failed_ = false;
   done_ = total_ = 0;
 }
@@ -106,7 +108,7 @@ void Solver::replace_input(const keel_item& item, InputArray array) {
   settings_.inputs.insert_or_assign(item.name, std::move(array));
   changed_ |= !live;
   if (!live) return;
-  share_extremes();
+  fingerprint_ = share_surveys();
   // If the plugin cannot take it in, only a new plan will do.
   changed_ = true;
   context_->on_each_seat(
@@ -134,18 +136,19 @@ Interval Solver::local_planes() {
   return {first, first + count};
 }
 
-void Solver::survey_inputs(bool integers_only) {
+uint64_t Solver::survey_inputs(bool all) {
   context_->together([&] {
     settings_.require_complete(schema_);
     for (auto& [name, array] : settings_.inputs) {
       const keel_item& item = schema_.find(name, {KEEL_ROLE_INPUT});
-      if (!integers_only || item.type == KEEL_TYPE_INT) array.survey(item, context_->arrays());
+      if (all || (item.flags & KEEL_ITEM_GEOMETRY) != 0 || !array.lacks_data())
+        array.survey(item, context_->arrays());
     }
   });
-  share_extremes();
+  return share_surveys();
 }
 
-void Solver::share_extremes() {
+uint64_t Solver::share_surveys() {
   std::vector<Extremes> mine;
   for (const keel_item* item : schema_.items()) {
     const auto given = settings_.inputs.find(item->name);
@@ -154,8 +157,13 @@ void Solver::share_extremes() {
   const std::vector<Extremes> all = context_->all_gather(mine);
   for (size_t i = 0; i < all.size(); ++i) {
     const auto given = settings_.inputs.find(schema_.items()[i % mine.size()]->name);
-    if (given != settings_.inputs.end()) given->second.extremes = given->second.extremes.with(all[i]);
+    if (given != settings_.inputs.end())
+      given->second.extremes = given->second.extremes.with({all[i].minimum, all[i].maximum, 0});
   }
+  // Ranks that were all given whole arrays have the fingerprint of a single process.
+  std::vector<uint64_t> prints = context_->all_gather<uint64_t>({settings_.fingerprint(schema_)});
+  prints.erase(std::unique(prints.begin(), prints.end()), prints.end());
+  return std::accumulate(prints.begin(), prints.end(), uint64_t{0}, mix);
 }
 
 std::vector<uint64_t> Solver::estimate_parts() {
@@ -172,7 +180,7 @@ std::vector<uint64_t> Solver::estimate_parts() {
 
 std::vector<uint64_t> Solver::estimate() {
   require_idle();
-  survey_inputs(true);
+  survey_inputs(false);
   return estimate_parts();
 }
 
@@ -205,7 +213,7 @@ void Solver::check() { require_room(estimate()); }
 
 void Solver::prepare() {
   require_idle();
-  survey_inputs(false);
+  const uint64_t fingerprint = survey_inputs(true);
   const std::vector<uint64_t> needed = estimate_parts();
   require_room(needed);
   drop_plan();
@@ -220,6 +228,7 @@ void Solver::prepare() {
     throw;
   }
   held_ = needed;
+  fingerprint_ = fingerprint;
   total_ = planned_total_ = steps.front();
   prepared_ = true;
   changed_ = false;
@@ -245,7 +254,9 @@ bool Solver::advance(Index steps) {
   const std::unique_ptr<bool, void (*)(bool*)> guard(&advancing_, [](bool* flag) { *flag = false; });
   const Index stop = done_ + smaller(steps, total_ - done_);
   while (done_ < smaller(stop, total_)) {
-    const Index batch = smaller(batch_, stop - done_);
+    Index batch = smaller(batch_, stop - done_);
+    // A step gives at most one row.
+    for (const auto& [name, streaming] : streams_) batch = smaller(batch, streaming.buffer.shape[0]);
     const auto start = std::chrono::steady_clock::now();
     std::vector<int64_t> taken(parts_.size());
     run_parts([&](keel_part& part) {
@@ -253,6 +264,7 @@ bool Solver::advance(Index steps) {
     });
     done_ += taken.front();
     if (taken.front() < batch) total_ = done_;
+    drain_streams();
 
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     const auto reports =
@@ -274,6 +286,7 @@ void Solver::reset() {
   failed_ = false;
   done_ = 0;
   total_ = planned_total_;
+  restart_streams();
 }
 
 }  // namespace keel

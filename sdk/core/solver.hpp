@@ -38,12 +38,38 @@ class Solver {
 
   /// An output's shape, with no data.
   View output_shape(const std::string& name);
-  void read_output(const std::string& name, const View& target, std::optional<Index> first_row);
+  void read_output(const std::string& name, const View& given, std::optional<Index> first_row);
+
+  /// `arrived` is told which rows have been copied.
+  void stream_output(const std::string& name, const std::optional<View>& buffer,
+                     std::function<void(Interval)> arrived);
+
+  /// Writes or reads some bytes, and returns whether it could.
+  using Channel = std::function<bool(void* data, size_t bytes)>;
+  uint64_t fingerprint() const;
+  void save(const Channel& write);
+  void restore(const Channel& read);
 
  private:
+  struct Streaming {
+    View buffer;
+    std::function<void(Interval)> arrived;
+    Index next_row;
+  };
+
+  View shape_of(const std::string& name);
+  /// `target` has the axes of the output.
+  void read_rows(const std::string& name, const View& target, Index first);
+  View rows_view(const std::string& name, const View& given, bool any_rows);
+  void drain_streams();
+  void restart_streams();
+  std::vector<std::string> state_names();
+
   void replace_input(const keel_item& item, InputArray array);
-  void survey_inputs(bool integers_only);
-  void share_extremes();
+  /// Unless `all`, inputs may lack their data.
+  uint64_t survey_inputs(bool all);
+  /// Makes the inputs' extremes those of all ranks, and returns the fingerprint of all ranks' settings.
+  uint64_t share_surveys();
   std::vector<uint64_t> estimate_parts();
   void require_room(const std::vector<uint64_t>& needed);
   void require_idle() const;
@@ -60,6 +86,8 @@ class Solver {
   /// The pool bytes that the present plan holds on each seat.
   std::vector<uint64_t> held_;
   Progress progress_;
+  std::map<std::string, Streaming> streams_;
+  uint64_t fingerprint_ = 0;
   bool prepared_ = false;
   bool changed_ = false;
   bool failed_ = false;

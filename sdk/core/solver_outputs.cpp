@@ -28,34 +28,77 @@ View Solver::output_shape(const std::string& name) {
     throw Error(KEEL_ERROR_STATE,
                 "output `" + name + "` was not requested; call keel_solver_request_output before preparing");
   }
+  return shape_of(name);
+}
+
+View Solver::shape_of(const std::string& name) {
   View shape;
   check_plugin(
-      parts_.front().type.output_shape(parts_.front().instance, item.name, &shape.rank, shape.shape));
+      parts_.front().type.output_shape(parts_.front().instance, name.c_str(), &shape.rank, shape.shape));
   if (shape.rank == 0) shape.shape[shape.rank++] = 1;
   return shape;
 }
 
+View Solver::rows_view(const std::string& name, const View& given, bool any_rows) {
+  const View whole = output_shape(name);
+  View shape = whole;
+  if (any_rows) shape.shape[0] = given.size() / larger<Index>(1, whole.slice(0, {0, 1}).size());
+  if (!given.fits(shape) && (given.size() > 0 || shape.size() > 0)) {
+    refuse("the array for output `" + name + "` has shape " + given.shape_text() + "; expected " +
+           (any_rows ? "rows of " : "") + whole.shape_text());
+  }
+  if (context_->rank() == 0 && given.size() > 0) {
+    if (given.data == nullptr) refuse("the array for output `" + name + "` has no data");
+    context_->arrays().require_reachable(given, name);
+  }
+  return given.size() > 0 ? given.shaped_like(shape) : shape;
+}
+
 void Solver::read_output(const std::string& name, const View& given, std::optional<Index> first_row) {
-  const bool receiving = context_->rank() == 0;
   const Index first = first_row.value_or(0);
   View target;
   context_->together([&] {
-    View shape = output_shape(name);
-    const View whole = shape;
-    if (first_row) shape.shape[0] = given.size() / larger<Index>(1, shape.slice(0, {0, 1}).size());
-    if (!given.fits(shape)) {
-      refuse("the array for output `" + name + "` has shape " + given.shape_text() + "; expected " +
-             (first_row ? "rows of " : "") + whole.shape_text());
-    }
-    if (first < 0 || shape.shape[0] > whole.shape[0] - first) {
-      refuse(std::to_string(shape.shape[0]) + " rows from row " + std::to_string(first) +
+    target = rows_view(name, given, first_row.has_value());
+    const View whole = shape_of(name);
+    if (first < 0 || target.shape[0] > whole.shape[0] - first) {
+      refuse(std::to_string(target.shape[0]) + " rows from row " + std::to_string(first) +
              " lie outside output `" + name + "`, which has shape " + whole.shape_text());
     }
-    if (receiving && given.data == nullptr && given.size() > 0)
-      refuse("the array for output `" + name + "` has no data");
-    if (receiving) context_->arrays().require_reachable(given, name);
-    target = given.shaped_like(shape);
   });
+  read_rows(name, target, first);
+}
+
+void Solver::stream_output(const std::string& name, const std::optional<View>& buffer,
+                           std::function<void(Interval)> arrived) {
+  require_idle();
+  const Index rows = output_shape(name).shape[0];
+  if (!buffer) {
+    streams_.erase(name);
+    return;
+  }
+  if (buffer->size() == 0) refuse("the buffer for output `" + name + "` is empty");
+  streams_.insert_or_assign(name, Streaming{rows_view(name, *buffer, true), std::move(arrived), rows});
+}
+
+void Solver::restart_streams() {
+  for (auto& [name, streaming] : streams_) streaming.next_row = shape_of(name).shape[0];
+}
+
+void Solver::drain_streams() {
+  for (auto& [name, streaming] : streams_) {
+    const Index ring = streaming.buffer.shape[0];
+    for (const Index end = shape_of(name).shape[0]; streaming.next_row < end;) {
+      const Index first = streaming.next_row;
+      const Index count = smaller(end - first, ring - first % ring);
+      read_rows(name, streaming.buffer.slice(0, {first % ring, first % ring + count}), first);
+      streaming.next_row += count;
+      streaming.arrived({first, first + count});
+    }
+  }
+}
+
+void Solver::read_rows(const std::string& name, const View& target, Index first) {
+  const bool receiving = context_->rank() == 0;
   if (target.size() == 0) return;
 
   const Index rows = target.shape[0];

@@ -127,12 +127,11 @@ class CpuStream final : public Stream {
     synchronize();
     const View runs = as_runs(values);
     const Index length = runs.shape[runs.rank - 1];
-    std::vector<Extremes> found(workers_.count());
+    // A cache line each.
+    struct alignas(64) Found : Extremes {};
+    std::vector<Found> found(workers_.count());
     workers_.run_rows(runs.size() / length, length, [&](Index row, Index first, Index count, int worker) {
-      const Extremes run = survey_run(runs, row * length + first, count);
-      // Writing only on a change keeps the threads from fighting over the cache line.
-      Extremes& mine = found[worker];
-      if (run.minimum < mine.minimum || run.maximum > mine.maximum) mine = mine.with(run);
+      found[worker] = {found[worker].with(survey_run(runs, row * length + first, count))};
     });
     Extremes all;
     for (const Extremes& some : found) all = all.with(some);

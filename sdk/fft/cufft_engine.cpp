@@ -8,7 +8,7 @@ namespace {
 class CufftEngine final : public Engine {
  public:
   CufftEngine(const Part& part, Workspace& memory, DistributedFft::Size size, const SlabGeometry& slabs)
-      : transforms_(part, memory, slabs, {size.nx, size.ny, size.pitch(), size.real}) {}
+      : transforms_(part, memory, slabs, size.nz, {size.nx, size.ny, size.pitch(), size.real}) {}
 
   void planes(Complex* first, Index count, bool inverse) override {
     transforms_.planes(first, count, inverse);

@@ -12,7 +12,7 @@ class Ring {
   static constexpr const char* help = "Passes blocks round the devices, to time the exchange layer.";
 
   static std::span<const keel::Item> schema() {
-    static constexpr keel::Item items[] = {
+    static const keel::Item items[] = {
         keel::option("words", KEEL_TYPE_INT, "Floats in a block.").at_least(1).at_most(1e10).required(),
         keel::output("origin", "For each part, the part whose block's last word it now holds.")
             .shaped("(parts)"),

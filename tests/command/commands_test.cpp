@@ -4,8 +4,6 @@
 namespace test {
 namespace {
 
-constexpr const char* kKeel = KEEL_TEST_BIN "/keel";
-
 bool says(const Outcome& outcome, const std::string& text) {
   return outcome.status == 0 && outcome.log.find(text) != std::string::npos;
 }
@@ -18,7 +16,7 @@ TEST_CASE_FIXTURE(Workshop, "keel says what there is") {
   CHECK(says(run({kKeel, "devices"}), "default: "));
   CHECK(says(run({kKeel, "plugins"}), "ultrasound"));
   CHECK(says(run({kKeel, "--help"}), "describe"));
-  CHECK(says(run({KEEL_TEST_BIN "/keel-kspace", "--version"}), keel_version()));
+  CHECK(says(run({kKspace, "--version"}), keel_version()));
   expect_failure({"did you mean `ultrasound`?"}, {kKeel, "describe", "ultra_sound"});
   expect_failure({"frobnicate"}, {kKeel, "frobnicate"});
 }
@@ -35,8 +33,8 @@ TEST_CASE_FIXTURE(Workshop, "each solver's reference page is what its schema say
 
 TEST_CASE_FIXTURE(Workshop, "keel-kspace finds its libraries with no environment, as MATLAB needs") {
   write_input();
-  const Outcome outcome = run({"env", "-i", KEEL_TEST_BIN "/keel-kspace", "-i", path("in.h5"), "-o",
-                               path("out.h5"), "-t", "64", "--devices", devices()});
+  const Outcome outcome = run(
+      {"env", "-i", kKspace, "-i", path("in.h5"), "-o", path("out.h5"), "-t", "64", "--devices", devices()});
   CHECK_MESSAGE(says(outcome, "100%"), outcome.log);
   CHECK(outcome.log.find("arning") == std::string::npos);
 }
@@ -51,8 +49,8 @@ TEST_CASE_FIXTURE(Workshop, "the demo finds its focus and draws it") {
 }
 
 TEST_CASE_FIXTURE(Workshop, "the benchmark runs beside a peer") {
-  const Outcome outcome = run({kKeel, "bench", "ultrasound", "32x24x22:array", "--seconds", "0.01", "--peer",
-                               KEEL_TEST_BIN "/keel-kspace"});
+  const Outcome outcome =
+      run({kKeel, "bench", "ultrasound", "32x24x22:array", "--seconds", "0.01", "--peer", kKspace});
   CHECK_MESSAGE(says(outcome, "0.0e+00"), outcome.log);
 }
 

@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(Workshop, "the reference cases agree with k-Wave" * doctest::t
       std::filesystem::path(setting("KEEL_REFERENCE_DIR", "")) / "ultrasound" / "cases";
   int checked = 0;
   for (const auto& folder : std::filesystem::directory_iterator(cases)) {
-    if (!folder.is_directory() || folder.path().filename().string().starts_with("as_")) continue;
+    if (!folder.is_directory()) continue;
     INFO(folder.path().filename().string());
     Words flags{"-i", folder.path() / "input.h5"};
     std::ifstream listed(folder.path() / "flags.txt");
@@ -114,6 +114,11 @@ TEST_CASE_FIXTURE(Workshop, "the reference cases agree with k-Wave" * doctest::t
       CHECK(relative_error(array.values, entry.second.values) <=
             (array.shape == Shape{1, 1, 1} && entry.first.find('/') == std::string::npos ? 0 : 1e-4));
     }
+    // Interrupted and resumed, it gives the same bits.
+    flags.insert(flags.end(), {"--checkpoint_file", path("state"), "--checkpoint_timesteps",
+                               std::to_string(std::lround(found.at("Nt").values[0] * 0.6))});
+    CHECK(simulate(flags).at("t_index").values[0] < found.at("Nt").values[0]);
+    CHECK(simulate(flags) == found);
     ++checked;
   }
   CHECK(checked > 0);

@@ -78,18 +78,9 @@ Outcome Workshop::run(const Words& words) const {
 }
 
 Words Workshop::command(const Words& flags) const {
-  Words words{KEEL_TEST_BIN "/keel",
-              "ultrasound",
-              "-i",
-              path("in.h5"),
-              "-o",
-              path("out.h5"),
-              "--devices",
-              devices(),
-              "--executor",
-              executor(),
-              "--transport",
-              setting("KEEL_TEST_TRANSPORT", "auto")};
+  Words words{kKeel,        "ultrasound",   "-i",          path("in.h5"),
+              "-o",         path("out.h5"), "--devices",   devices(),
+              "--executor", executor(),     "--transport", setting("KEEL_TEST_TRANSPORT", "auto")};
   if (const char* ranks = std::getenv("KEEL_TEST_RANKS")) {
     words.insert(words.begin(), {setting("KEEL_TEST_MPIRUN", "mpirun"), "-np", ranks});
     words.emplace_back("--mpi");

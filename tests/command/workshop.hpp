@@ -12,10 +12,15 @@ namespace test {
 namespace hdf5 = tools::hdf5;
 using Words = std::vector<std::string>;
 
+inline constexpr const char* kKeel = KEEL_TEST_BIN "/keel";
+inline constexpr const char* kKspace = KEEL_TEST_BIN "/keel-kspace";
+
 struct Array {
   Shape shape{1, 1, 1};
   std::vector<double> values;
   bool whole = false;
+
+  bool operator==(const Array&) const = default;
 };
 
 Array real(double value);

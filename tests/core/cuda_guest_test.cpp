@@ -63,6 +63,23 @@ TEST_CASE_FIXTURE(Fixture, "arrays in device memory go in and out, with any stri
   expect_refusal({"NaN at entry 42"}, [&] { solver.lend("values", target); });
 }
 
+TEST_CASE_FIXTURE(Fixture, "a series streams into device memory") {
+  const std::vector<int> points{70, 71, 72, 80, 90};
+  Solver wave = ultrasound(context);
+  wave.set("Nx", 12).set("Ny", 12).set("dx", 1e-4).set("Nt", 12).set("c0", 1500).set("rho0", 1000);
+  const std::vector<float> expected = wave.lend("p_source_index", points)
+                                          .set("p_source_input", 1)
+                                          .lend("sensor_mask_index", points)
+                                          .request("p")
+                                          .run()
+                                          .read("p");
+  const keel_tensor buffer = on_device(memory.get(), shape);
+  keel::api::check(keel_solver_stream_output(wave.reset().get(), "p", &buffer, nullptr, nullptr));
+  wave.run();
+  cudaMemcpy(values.data(), memory.get(), bytes, cudaMemcpyDeviceToHost);
+  CHECK(values == expected);
+}
+
 TEST_CASE_FIXTURE(Fixture, "Keel follows a stream that it is told to") {
   const DeviceMemory late = device_array(values.size());
   cudaMemset(memory.get(), 0, bytes);

@@ -28,7 +28,7 @@ class Probe {
   static constexpr const char* help = "Exercises the host's services.";
 
   static std::span<const keel::Item> schema() {
-    static constexpr keel::Item items[] = {
+    static const keel::Item items[] = {
         keel::option("operation", KEEL_TYPE_CHOICE, "What a step does.")
             .one_of("halo|ring|sum|maximum|broadcast|reverse|mismatch")
             .by_default("halo"),

@@ -1,76 +1,8 @@
-// Results that acoustics gives in closed form. Plane waves run along x, on a grid that is periodic across.
-#include "support/backend.hpp"
-
-#include <complex>
-#include <numbers>
-#include <numeric>
+// Results that acoustics gives in closed form.
+#include "ultrasound/channel.hpp"
 
 namespace test {
 namespace {
-
-using std::numbers::pi;
-constexpr double kSpeed = 1500;
-constexpr double kDensity = 1000;
-constexpr double kSpacing = 5e-5;
-constexpr int kAcross = 4;
-
-class Channel {
- public:
-  Channel(int length, double dt, int steps)
-      : length_(length), dt_(dt), steps_(steps), solver(ultrasound(context_)) {
-    solver.set("Nx", length)
-        .set("Ny", kAcross)
-        .set("pml_y_size", 0)
-        .set("dx", kSpacing)
-        .set("dt", dt)
-        .set("Nt", steps);
-    solver.set("c0", kSpeed).set("rho0", kDensity);
-  }
-
-  template <class Profile>
-  void set_field(const std::string& name, Profile profile) {
-    std::vector<double>& values = fields_.emplace_back();
-    for (int i = 0; i < length_ * kAcross; ++i) values.push_back(profile(i % length_));
-    solver.lend(name, values, {kAcross, length_});
-  }
-
-  /// A plane source at `x` that rises smoothly to a steady tone.
-  void drive(const std::string& kind, int x, double frequency, double amplitude) {
-    for (int y = 0; y < kAcross; ++y) source_.push_back(x + int64_t{length_} * y);
-    for (int step = 0; step < steps_; ++step) {
-      const double cycles = frequency * step * dt_;
-      signal_.push_back(amplitude * std::pow(std::sin(pi / 2 * std::min(cycles / 4, 1.0)), 2) *
-                        std::sin(2 * pi * cycles));
-    }
-    solver.lend(kind.substr(0, 1) + "_source_index", source_).lend(kind + "_source_input", signal_);
-  }
-
-  /// The complex amplitudes at two points, over the last `window` steps.
-  std::array<std::complex<double>, 2> tone_at(int near, int far, double frequency, int window) {
-    const std::vector<int> sensors{near, far};
-    const std::vector<double> p = solver.lend("sensor_mask_index", sensors)
-                                      .request("p")
-                                      .set("record_start", steps_ - window)
-                                      .run()
-                                      .read<double>("p");
-    std::array<std::complex<double>, 2> sums;
-    for (int i = 0; i < 2 * window; ++i)
-      sums[i % 2] += p[i] * std::polar(2.0 / window, -2 * pi * frequency * dt_ * (i - i % 2) / 2);
-    return sums;
-  }
-
- private:
-  Context context_{config()};
-  int length_;
-  double dt_;
-  int steps_;
-  std::vector<std::vector<double>> fields_;
-  std::vector<int64_t> source_;
-  std::vector<double> signal_;
-
- public:
-  Solver solver;
-};
 
 double pulse(double x) { return std::exp(-x * x / 32); }
 
@@ -164,6 +96,36 @@ TEST_CASE("an interface reflects and transmits by its impedances") {
         doctest::Approx(reflection).epsilon(0.01).scale(0));
   CHECK(*std::max_element(p.begin() + 200, p.begin() + 400) ==
         doctest::Approx(1 + reflection).epsilon(0.01).scale(0));
+}
+
+TEST_CASE("an axisymmetric ball of pressure spreads as the spherical solution says") {
+  constexpr int nx = 90;
+  constexpr int ny = 45;
+  constexpr double travelled = 30;
+  const auto radius = [](int i) { return std::hypot(i % nx - 44, std::div(i, nx).quot) + 1e-6; };
+  std::vector<double> ball;
+  std::vector<double> expected;
+  for (int i = 0; i < nx * ny; ++i) {
+    const double r = radius(i);
+    ball.push_back(pulse(r));
+    expected.push_back(((r - travelled) * pulse(r - travelled) + (r + travelled) * pulse(r + travelled)) /
+                       (2 * r));
+  }
+  const Context context(config());
+  Solver solver = ultrasound(context);
+  solver.set("geometry", "axisymmetric")
+      .set("Nx", nx)
+      .set("Ny", ny)
+      .set("dx", kSpacing)
+      .set("c0", kSpeed)
+      .set("rho0", kDensity);
+  solver.set("dt", 0.1 * kSpacing / kSpeed)
+      .set("duration", travelled * kSpacing / kSpeed)
+      .lend("p0_source_input", ball, {ny, nx})
+      .run();
+  // The k-space correction is not exact for the term in 1 / r, which leaves an error of second order in the
+  // step.
+  CHECK(relative_error(solver.read("p_final"), expected) < 1e-3);
 }
 
 TEST_CASE("the default layer leaves little of a 3D pulse behind") {

@@ -27,12 +27,12 @@ void check_compiles(const Model& m, const Gpu& gpu, int architecture, bool divid
 
 TEST_CASE("3D with everything on, for Hopper") {
   check_compiles(
-      {3, {256, 154, 67}, {{16, 240}, {10, 144}, {10, 57}}, 0, 1, kPowerLaw, 1, 1, 1, 1, 1, 1, 1, 1},
+      {3, {256, 154, 67}, {{16, 240}, {10, 144}, {10, 57}}, 0, 1, kPowerLaw, 1, 1, 1, 1, 1, 1, 1, 1, 0},
       {132, 227 << 10, 228 << 10, 50 << 20}, 90, true);
 }
 
 TEST_CASE("2D and uniform, for Turing") {
   check_compiles(
-      {2, {2000, 1, 13}, {{24, 1976}, {0, 1}, {0, 13}}, 2, 0, kNoDispersion, 0, 0, 0, 0, 0, 0, 0, 0},
+      {2, {2000, 1, 13}, {{24, 1976}, {0, 1}, {0, 13}}, 2, 0, kNoDispersion, 0, 0, 0, 0, 0, 0, 0, 0, 0},
       {40, 64 << 10, 64 << 10, 4 << 20}, 75, false);
 }

@@ -30,6 +30,7 @@ constexpr Model full_physics(int nx, int ny, int nz) {
           0,
           0,
           1,
+          0,
           0};
 }
 
@@ -151,7 +152,7 @@ void check_plane_pass(int kind) {
                      0);
 
   World world(M);
-  std::vector<unsigned> finished(2 * M.length[2]);
+  std::vector<unsigned> finished(size_t{2} * M.length[2]);
   std::vector<unsigned> next_finished(finished.size(), 1);
   PlaneLaunch launch{};
   launch.spectra = world.spectra;

@@ -11,14 +11,14 @@ StepTime time_step(const Session& session, const UltrasoundCase& problem, const 
                    const UltrasoundBench& bench) {
   constexpr int64_t most_steps = 20000;
   problem.write(input, most_steps);
-  kwave::Flags flags;
+  Flags flags;
   flags.input = input;
   flags.executor = bench.executor;
   for (const std::string& flag : problem.output_flags()) flags.records.insert(flag);
   keel::api::Solver solver(session.context(), "ultrasound");
   kwave::InputFile file(flags, solver);
   solver.set("record_history", 64).check_problem();
-  file.read_arrays();
+  file.arrays().read();
   solver.prepare().advance(2);
 
   const auto timed = [&](int64_t steps) {

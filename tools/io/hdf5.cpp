@@ -174,8 +174,7 @@ Dataset File::add(const std::string& name, hid_t type, const Shape& shape, int d
   if (deflate > 0 && keel::api::element_count(shape) > 0) {
     std::vector<hsize_t> chunk(shape.begin(), shape.end());
     hsize_t room = kChunkElements;
-    for (auto length = chunk.rbegin(); length != chunk.rend(); ++length)
-      room /= * length = std::min(*length, room);
+    for (size_t axis = chunk.size(); axis-- > 0;) room /= chunk[axis] = std::min(chunk[axis], room);
     check(H5Pset_chunk(*layout, static_cast<int>(chunk.size()), chunk.data()), action);
     check(H5Pset_deflate(*layout, deflate), action);
   }

@@ -21,7 +21,7 @@ hid_t native_type() {
   if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
   if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
   if constexpr (std::is_same_v<T, int64_t>) return H5T_NATIVE_INT64;
-  if constexpr (std::is_same_v<T, uint8_t>) return H5T_NATIVE_UINT8;
+  if constexpr (std::is_same_v<T, int32_t>) return H5T_NATIVE_INT32;
 }
 
 /// A range of one axis, with all of the others.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,7 +11,6 @@
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <random>
 
 namespace tools {
 namespace {
@@ -39,12 +39,23 @@ void replace_staged(const char* former, const char* next) {
   }
 }
 
+/// Removes what a killed run left: files with this prefix whose process is no more.
+void remove_leftovers(const fs::path& folder, const std::string& prefix) {
+  std::error_code ignored;
+  for (const fs::path& path : fs::directory_iterator(folder, ignored)) {
+    const std::string name = path.filename();
+    if (!name.starts_with(prefix) || !name.ends_with(".part")) continue;
+    const pid_t owner = std::atoi(name.c_str() + prefix.size());
+    if (owner == getpid() || (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH)) fs::remove(path, ignored);
+  }
+}
+
 }  // namespace
 
 StagedFile::StagedFile(const std::string& place, const std::vector<std::string>& inputs) {
   std::error_code error;
   // The result goes where a symbolic link points, and the link stays.
-  place_ = fs::weakly_canonical(place, error);
+  place_ = fs::weakly_canonical(fs::absolute(place, error), error);
   if (error) fail("write " + place, error.value());
   if (place.empty() || (fs::exists(place_) && !fs::is_regular_file(place_))) {
     throw std::runtime_error("cannot write " + place + ": it is not a regular file");
@@ -59,8 +70,10 @@ StagedFile::StagedFile(const std::string& place, const std::vector<std::string>&
     if (std::signal(signal, remove_staged_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // So that a file size limit is an ordinary failure to write.
-  temporary_ = place_.parent_path() /
-               (".keel-" + std::to_string(getpid()) + "-" + std::to_string(std::random_device{}()) + ".part");
+  const std::string prefix =
+      ".keel-" + std::to_string(std::hash<std::string>{}(host_name() + place_.filename().string())) + "-";
+  remove_leftovers(place_.parent_path(), prefix);
+  temporary_ = place_.parent_path() / (prefix + std::to_string(getpid()) + ".part");
   replace_staged(nullptr, temporary_.c_str());
   const int file = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file < 0) {
@@ -95,6 +108,19 @@ ScratchDirectory::ScratchDirectory() {
 ScratchDirectory::~ScratchDirectory() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+std::pair<std::shared_ptr<const char>, size_t> map_file(const std::string& path) {
+  std::error_code error;
+  const size_t size = fs::file_size(path, error);
+  if (error) fail("open " + path, error.value());
+  if (size == 0) throw std::runtime_error("cannot read " + path + ": it is empty");
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  void* const bytes = file < 0 ? MAP_FAILED : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  const int reason = errno;
+  close(file);
+  if (bytes == MAP_FAILED) fail("open " + path, reason);
+  return {{static_cast<const char*>(bytes), [bytes, size](const char*) { munmap(bytes, size); }}, size};
 }
 
 std::string host_name() {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,9 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+/// A whole file, read-only, and its size.
+std::pair<std::shared_ptr<const char>, size_t> map_file(const std::string& path);
 
 std::string host_name();
 size_t peak_memory_bytes();

@@ -17,7 +17,7 @@ Shape squeezed(Shape shape) {
 }  // namespace
 
 InputFile::InputFile(const Flags& flags, keel::api::Solver& solver)
-    : file_(hdf5::File::open(flags.input)), solver_(solver) {
+    : file_(hdf5::File::open(flags.input)), solver_(solver), arrays_(solver) {
   check_header();
   set_grid(flags);
   refuse_unsupported();
@@ -48,7 +48,6 @@ void InputFile::refuse_unsupported() const {
   for (const char* component : {"xx", "yy", "zz", "xy", "xz", "yz"})
     require_zero(fmt::format("s{}_source_flag", component), "stress sources");
   require_zero("nonuniform_grid_flag", "non-uniform grids");
-  if (dimensions() == 2) require_zero("axisymmetric_flag", "axisymmetric problems yet");
 }
 
 void InputFile::set_grid(const Flags& flags) {
@@ -59,6 +58,9 @@ void InputFile::set_grid(const Flags& flags) {
       .set("index_base", 1)
       .set("source_units", "scaled")
       .set("executor", flags.executor);
+  const bool has_flag = file_.has("axisymmetric_flag") || file_.attribute("minor_version") == "2";
+  if (has_flag && read_long(file_, "axisymmetric_flag") != 0 && dimensions() == 2)
+    solver_.set("geometry", "axisymmetric");
   for (int c = 0; c < dimensions(); ++c) {
     const char axis = "xyz"[c];
     for (const std::string& name :
@@ -100,7 +102,7 @@ void InputFile::set_sources() {
   lend_list("u_source_index");
   lend_list("delay_mask");
   const hdf5::Dataset signal = file_.dataset("transducer_source_input");
-  declare("transducer_source_input", squeezed(signal.shape()));
+  arrays_.declare("transducer_source_input", signal, squeezed(signal.shape()));
 }
 
 void InputFile::set_sensors(const Flags& flags) {
@@ -137,33 +139,17 @@ void InputFile::declare_signal(const std::string& name, int64_t samples, const s
         fmt::format("dataset `{}` has shape ({}); expected (1, {}), from the source's flag and its points",
                     name, fmt::join(file_.dataset(name).shape(), ", "), fmt::join(wanted, ", ")));
   }
-  declare(name, wanted);
+  arrays_.declare(name, file_.dataset(name), wanted);
 }
 
 void InputFile::declare_field(const std::string& name) {
-  Shape shape = file_.dataset(name).shape();
-  if (squeezed(shape).empty()) return declare(name, {});
-  if (squeezed(shape) != squeezed(grid_)) {
+  const hdf5::Dataset dataset = file_.dataset(name);
+  const Shape& shape = dataset.shape();
+  if (dataset.size() != 1 && squeezed(shape) != squeezed(grid_)) {
     keel::refuse(fmt::format("dataset `{}` has shape ({}); expected ({}), which is (Nz, Ny, Nx)", name,
                              fmt::join(shape, ", "), fmt::join(grid_, ", ")));
   }
-  if (shape != grid_) return declare(name, squeezed(shape));
-  const hdf5::Slice planes{3 - dimensions(), solver_.local_planes()};
-  shape[planes.axis] = planes.range.size();
-  declare(name, shape, planes);
-}
-
-void InputFile::declare(const std::string& name, const Shape& shape, std::optional<hdf5::Slice> slice) {
-  solver_.lend(name, keel::api::tensor_of<float>(nullptr, shape));
-  arrays_.push_back({name, shape, slice, nullptr});
-}
-
-void InputFile::read_arrays() {
-  for (Array& array : arrays_) {
-    array.values = std::make_unique_for_overwrite<float[]>(keel::api::element_count(array.shape));
-    file_.dataset(array.name).read(array.values.get(), array.slice);
-    solver_.lend(array.name, keel::api::tensor_of(array.values.get(), array.shape));
-  }
+  arrays_.declare(name, dataset, shape == grid_ ? shape : squeezed(shape));
 }
 
 }  // namespace tools::kwave

@@ -1,8 +1,9 @@
 // Gives the problem in a k-Wave input file to an ultrasound solver.
 #pragma once
 
-#include "kwave/flags.hpp"
+#include "io/arrays.hpp"
 #include "kwave/format.hpp"
+#include "ultrasound/flags.hpp"
 
 #include <map>
 
@@ -10,15 +11,10 @@ namespace tools::kwave {
 
 class InputFile {
  public:
-  /// Sets the solver's options, requests its outputs, and lends it the index lists and the shapes of the
-  /// other arrays. Those are not read yet, so that an absurd problem can be refused at no cost.
+  /// Sets the solver's options, requests its outputs, and lends it its arrays.
   InputFile(const Flags& flags, keel::api::Solver& solver);
 
-  /// Reads the arrays, or of a field just the planes that this process needs, and lends them.
-  void read_arrays();
-  /// Once the solver is prepared.
-  void release_arrays() { arrays_.clear(); }
-
+  LentArrays& arrays() { return arrays_; }
   const hdf5::File& file() const { return file_; }
   int dimensions() const { return grid_[0] > 1 ? 3 : 2; }
   /// (Nz, Ny, Nx)
@@ -31,13 +27,6 @@ class InputFile {
   }
 
  private:
-  struct Array {
-    std::string name;
-    Shape shape;
-    std::optional<hdf5::Slice> slice;
-    std::unique_ptr<float[]> values;
-  };
-
   void check_header() const;
   void refuse_unsupported() const;
   void set_grid(const Flags& flags);
@@ -46,7 +35,6 @@ class InputFile {
   void set_sensors(const Flags& flags);
   void declare_field(const std::string& name);
   void declare_signal(const std::string& name, int64_t samples, const std::string& kind);
-  void declare(const std::string& name, const Shape& shape, std::optional<hdf5::Slice> slice = {});
   int64_t lend_list(const std::string& name);
 
   hdf5::File file_;
@@ -54,7 +42,7 @@ class InputFile {
   Shape grid_;
   int64_t steps_ = 0;
   std::map<std::string, std::vector<int64_t>> lists_;
-  std::vector<Array> arrays_;
+  LentArrays arrays_;
 };
 
 }  // namespace tools::kwave

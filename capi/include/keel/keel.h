@@ -14,6 +14,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+/* NOLINTBEGIN(modernize-use-nullptr): this is C. */
 
 typedef struct keel_context keel_context;
 typedef struct keel_solver keel_solver;
@@ -154,7 +155,7 @@ KEEL_EXPORT keel_status keel_solver_get_real(const keel_solver* solver, const ch
 KEEL_EXPORT keel_status keel_solver_get_text(const keel_solver* solver, const char* name, const char** value);
 
 /* Lends an array in host memory or on one of the context's GPUs; NULL takes it back. Keel copies the shape
- * and strides now. It reads the data during each `prepare` (integers during `estimate` and `check` too), and
+ * and strides now. It reads the data during each `prepare`, `estimate` and `check`, and
  * never writes it. Replacing a live input of a prepared solver, at the same shape, reads the data at once
  * and keeps the plan; that is collective. */
 KEEL_EXPORT keel_status keel_solver_set_input(keel_solver* solver, const char* name,
@@ -168,7 +169,7 @@ KEEL_EXPORT keel_status keel_solver_request_output(keel_solver* solver, const ch
 KEEL_EXPORT keel_status keel_solver_local_planes(keel_solver* solver, int64_t* first, int64_t* count);
 
 /* The pool memory that `prepare` would take on one of this process's devices. Takes none itself.
- * Real-valued inputs need only their shapes: their data may be NULL. Collective. */
+ * Inputs that are not geometry need only their shapes: their data may be NULL. Collective. */
 KEEL_EXPORT keel_status keel_solver_estimate(keel_solver* solver, int32_t device_index, uint64_t* bytes);
 /* Whether the options and shapes are valid and the problem fits, on the same terms. Collective. */
 KEEL_EXPORT keel_status keel_solver_check(keel_solver* solver);
@@ -203,6 +204,34 @@ KEEL_EXPORT keel_status keel_solver_read_output(keel_solver* solver, const char*
 KEEL_EXPORT keel_status keel_solver_read_rows(keel_solver* solver, const char* name, int64_t first,
                                               const keel_tensor* tensor);
 
+/* Tells that rows [first, first + count) of an output have arrived. It is called like the progress callback.
+ */
+typedef void (*keel_rows_fn)(void* user_data, int64_t first, int64_t count);
+/* From now on, copies each new row of a growing output into `buffer` during `advance`. The buffer, in host or
+ * device memory, is a ring of any number of rows: row r goes to row r modulo that number, and the rows of one
+ * call to `arrived` are adjacent. The solver need keep no more rows than the buffer has. `arrived` may be
+ * NULL; a NULL `buffer` ends the streaming. The solver must be prepared, and `prepare` ends the streaming
+ * too. */
+KEEL_EXPORT keel_status keel_solver_stream_output(keel_solver* solver, const char* name,
+                                                  const keel_tensor* buffer, keel_rows_fn arrived,
+                                                  void* user_data);
+
+/* ---- Saved states ---- */
+
+/* Each moves exactly `bytes` bytes and returns 0, or fails. Under MPI only rank 0's is called. */
+typedef int32_t (*keel_write_fn)(void* user_data, const void* data, size_t bytes);
+typedef int32_t (*keel_read_fn)(void* user_data, void* data, size_t bytes);
+
+/* A hash of the prepared problem: its options, the values of its inputs, and the outputs requested. */
+KEEL_EXPORT keel_status keel_solver_fingerprint(keel_solver* solver, uint64_t* fingerprint);
+/* Writes the state of the run, with a format version, the fingerprint and checksums. Collective. */
+KEEL_EXPORT keel_status keel_solver_save(keel_solver* solver, keel_write_fn write, void* user_data);
+/* Goes on from a saved state of the same problem: to the same bits on the same devices, and to rounding on
+ * others. Another problem's state is refused, and changes nothing. One that turns out to be damaged leaves
+ * the solver failed. Collective. */
+KEEL_EXPORT keel_status keel_solver_restore(keel_solver* solver, keel_read_fn read, void* user_data);
+
+/* NOLINTEND(modernize-use-nullptr) */
 #ifdef __cplusplus
 }
 #endif

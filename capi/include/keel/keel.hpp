@@ -7,7 +7,9 @@
 
 #include <concepts>
 #include <functional>
+#include <istream>
 #include <memory>
+#include <ostream>
 #include <vector>
 
 namespace keel::api {
@@ -170,6 +172,30 @@ class Solver {
     lengths[0] = rows.size();
     const keel_tensor tensor = tensor_of(values, lengths);
     check(keel_solver_read_rows(get(), name.c_str(), rows.begin, &tensor));
+  }
+
+  uint64_t fingerprint() const {
+    uint64_t value = 0;
+    check(keel_solver_fingerprint(get(), &value));
+    return value;
+  }
+
+  void save(std::ostream& out) const {
+    const auto write = [](void* stream, const void* data, size_t bytes) -> int32_t {
+      return static_cast<std::ostream*>(stream)
+          ->write(static_cast<const char*>(data), static_cast<std::streamsize>(bytes))
+          .fail();
+    };
+    check(keel_solver_save(get(), write, &out));
+  }
+
+  Solver& restore(std::istream& in) {
+    const auto read = [](void* stream, void* data, size_t bytes) -> int32_t {
+      return static_cast<std::istream*>(stream)
+          ->read(static_cast<char*>(data), static_cast<std::streamsize>(bytes))
+          .fail();
+    };
+    return then(keel_solver_restore(get(), read, &in));
   }
 
  private:

@@ -73,12 +73,12 @@ template <class Stage>
       V out[kMaxStageOutputs] = {};
       KEEL_UNROLL
       for (int i = 0; i < kMaxStageInputs; ++i) {
-        if (i < shape.inputs) in[i] = V::load(place + i * kRows * pitch);
+        if (i < shape.inputs) in[i] = V::load(place + i * pitch * kRows);
       }
       Stage::apply(m, f, copy, point, in, out);
       KEEL_UNROLL
       for (int i = 0; i < kMaxStageOutputs; ++i) {
-        if (i < shape.outputs) out[i].store(place + i * kRows * pitch);
+        if (i < shape.outputs) out[i].store(place + i * pitch * kRows);
       }
     }
   }
@@ -151,8 +151,8 @@ void apply_term(const Machine& machine, const Term& given, Index first_column, i
   const int length = machine.model.length[2];
   const TileFactors factors(machine, term, first_column, lines);
   // Frequencies k and -k share their radial factor.
-  for (int k = 0; 2 * k <= length; ++k) {
-    const int mirror = k == 0 ? 0 : length - k;
+  for (int k = 0, last = length - machine.model.axisymmetric; 2 * k <= last; ++k) {
+    const int mirror = (last - k) % length;
     const float theta2 = machine.spectra.theta2[2][k];
     for (Index line = 0; line < lines; line += C::count) {
       const V radial = radial_factor(Kind, term, V::load(factors.theta2 + 2 * line) + theta2, halvings);

@@ -73,7 +73,8 @@ class CufftExecutor final : public Executor {
       : part_(part),
         m_(work.model),
         s_(work.spectra),
-        transforms_(part, memory, work.slabs, {m_.length[0], m_.length[1], m_.spectrum_pitch(), true}) {}
+        transforms_(part, memory, work.slabs, m_.length[2],
+                    {m_.length[0], m_.length[1], m_.spectrum_pitch(), true}) {}
 
   const char* name() const override { return "cufft"; }
 

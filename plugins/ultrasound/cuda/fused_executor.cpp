@@ -110,7 +110,8 @@ class FusedExecutor final : public Executor {
       add(plane_kernels_.at(stage), plane_kernel(m, shape, gpu), row_sets(shape), plane_source, stage);
     }
     for (const int radial : work.radials)
-      add(column_kernels_.at(radial), column_kernel(m, part.count() > 1, gpu), 0, column_source, radial);
+      add(column_kernels_.at(radial), column_kernel(m, part.count() > 1 || m.axisymmetric != 0, gpu), 0,
+          column_source, radial);
     const std::vector<std::string> binaries = compile(sources, architecture, part.info().cache_dir);
     for (size_t i = 0; i < kernels.size(); ++i) kernels[i]->load(binaries[i]);
   }

@@ -16,7 +16,7 @@ struct KernelShape {
   TileShape columns;
   /// A line is a pair of rows.
   TileShape rows;
-  /// Whether other parts hold some of the planes.
+  /// Whether some of the planes of a column lie outside the slab.
   int divided;
 };
 
@@ -134,8 +134,8 @@ KEEL_INLINE void across_rows(const PlaneLaunch& launch, const Term& term, Interv
   const unsigned first = tile * ColumnTile<Config>::kLines;
   const auto address = [&](int spectrum, Element y) {
     const unsigned column = first + y.line;
-    return y.in(launch.spectra.slab[spectrum] + (planes.begin + column / pitch) * (m.length[1] * pitch) +
-                    column % pitch,
+    return y.in(launch.spectra.slab[spectrum] +
+                    (planes.begin + column / pitch) * (Index{m.length[1]} * pitch) + column % pitch,
                 pitch);
   };
   ColumnTile<Config>{memory, launch.column_plan, {first, static_cast<unsigned>(planes.size()) * pitch}}
@@ -292,7 +292,7 @@ KEEL_INLINE void plane_block(const PlaneLaunch& launch, unsigned block, Complex*
   if (m.dimensions == 3 && block == 0) {
     constexpr int threads = Config::get().threads;
     each<threads, threads>([&](unsigned thread) {
-      for (int i = thread; i < launch.counters; i += threads) launch.next_finished[i] = 0;
+      for (auto i = static_cast<int>(thread); i < launch.counters; i += threads) launch.next_finished[i] = 0;
     });
   }
 
@@ -306,7 +306,7 @@ KEEL_INLINE void plane_block(const PlaneLaunch& launch, unsigned block, Complex*
   const int first = group * launch.group_planes;
   const Interval planes{launch.first_plane + first,
                         launch.first_plane + keel::smaller(first + launch.group_planes, launch.planes)};
-  unsigned* const finished = launch.finished + 2 * group;
+  unsigned* const finished = launch.finished + Index{2} * group;
   const bool chained = launch.counters > 0;
 
   if (role == kRows) {
@@ -334,7 +334,7 @@ KEEL_INLINE void plane_block(const PlaneLaunch& launch, unsigned block, Complex*
       if (chained) announce(finished);
     }
   } else if constexpr (has_forward) {
-    const int spectrum = launch.pass.first_spectrum + task / launch.column_tiles;
+    const int spectrum = launch.pass.first_spectrum + static_cast<int>(task / launch.column_tiles);
     if (chained) await(finished + 1, launch.blocks[kRows]);
     across_rows<Config, false>(launch, {spectrum, spectrum, nullptr, 0, kFlat, 0, 1}, planes,
                                task % launch.column_tiles, memory);

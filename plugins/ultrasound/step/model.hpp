@@ -30,6 +30,7 @@ struct Layer {
 /// Every member is an int, so that it can be written out as a list of numbers.
 struct Model {
   int dimensions;
+  /// Of the transforms, which in axisymmetry are twice as long as axis 2.
   int length[3];
   Layer layer[3];
   /// How often the largest theta = c_ref |k| dt / 2 must be halved to come below 1.
@@ -46,6 +47,7 @@ struct Model {
   int velocity_source;
   int pressure_statistics;
   int velocity_statistics;
+  int axisymmetric;
 
   KEEL_INLINE constexpr int pitch() const { return keel::fft::real_pitch(length[0]); }
   KEEL_INLINE constexpr int spectrum_pitch() const { return keel::fft::spectrum_pitch(length[0]); }
@@ -57,6 +59,15 @@ struct Model {
     return absorption == kPowerLaw ? 2 : absorption == kNoDispersion ? 1 : 0;
   }
 };
+
+/// Several threads may store at once, and one of them wins.
+KEEL_INLINE void store_from_any_thread(int* flag, int value) {
+#ifdef __CUDA_ARCH__
+  *flag = value;
+#else
+  __atomic_store_n(flag, value, __ATOMIC_RELAXED);
+#endif
+}
 
 /// A coefficient: a field, or one value if the model says that it does not vary.
 struct Map {

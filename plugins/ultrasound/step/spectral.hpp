@@ -51,7 +51,7 @@ struct Spectra {
   Complex* columns[3];
   Index column_stride;
   Index first_column;
-  /// This part's planes.
+  /// The planes that a column pass may take from the slab: this part's, or none.
   Interval planes;
 
   /// Theta squared along each axis.

@@ -118,17 +118,8 @@ struct State {
     const V p = c0 * c0 * excess;
     if (stored) p.store(f.p + point.at);
     envelope.include(p);
-    if (!all_at_most(greatest(p, p * -1), V::all(f.pressure_limit))) raise_flag(f.unstable);
+    if (!all_at_most(greatest(p, p * -1), V::all(f.pressure_limit))) store_from_any_thread(f.unstable, 1);
     return p;
-  }
-
- private:
-  KEEL_INLINE static void raise_flag(int* flag) {
-#ifdef __CUDA_ARCH__
-    *flag = 1;
-#else
-    __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
-#endif
   }
 };
 

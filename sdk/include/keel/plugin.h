@@ -41,7 +41,7 @@ typedef struct keel_value {
 } keel_value;
 
 /* An input in C order, with explicit strides. Keel has checked it against the schema.
- * During `estimate`, a real input has only its shape: no data and no extremes. */
+ * During `estimate`, one that is not geometry may have no data, and then its extremes are NaN. */
 typedef struct keel_input {
   size_t struct_size;
   int32_t present;
@@ -138,6 +138,15 @@ typedef struct keel_solver_class {
   void (*destroy)(void* instance);
   /* The planes of field inputs that this process's parts read, from the options alone. May be NULL. */
   keel_status (*local_planes)(const keel_host* host, keel_part* part, int64_t* first, int64_t* count);
+
+  /* Saved states; both are NULL if the solver has none. A state is the number of steps taken, and some
+   * float32 arrays that `output_shape` and `read` give under the names listed here. It must not depend on the
+   * parts or the back end. `state_name` gives NULL past the last; a name lives as long as the instance. */
+  const char* (*state_name)(void* instance, size_t index);
+  /* After `reset`, every part is given all rows of each array, in host memory: `rows` from `first` on, of
+   * `total`. A last call has a NULL name. */
+  keel_status (*restore)(void* instance, int64_t steps, const char* name, const keel_tensor* rows,
+                         int64_t first, int64_t total);
 } keel_solver_class;
 
 typedef struct keel_plugin {

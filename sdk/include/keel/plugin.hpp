@@ -21,6 +21,8 @@ struct Item : keel_item {
   constexpr Item above(double value) const { return at_least(value).flagged(KEEL_ITEM_ABOVE_MINIMUM); }
   constexpr Item required() const { return flagged(KEEL_ITEM_REQUIRED); }
   constexpr Item live() const { return flagged(KEEL_ITEM_LIVE); }
+  constexpr Item geometry() const { return flagged(KEEL_ITEM_GEOMETRY); }
+  constexpr Item incidental() const { return flagged(KEEL_ITEM_INCIDENTAL); }
   constexpr Item on_request() const { return flagged(KEEL_ITEM_ON_REQUEST); }
 
  private:
@@ -79,6 +81,21 @@ inline Interval local_range(const Part& part, const Partition& partition) {
   return {partition[info.first_local].begin, partition[info.first_local + info.local_count - 1].end};
 }
 
+/// Some rows of a saved array; see `keel_solver_class::restore`.
+struct SavedRows {
+  View view;
+  Index first;
+  Index total;
+
+  /// Copies those of them that fall in `owned` into a part's slab, which holds those rows.
+  void copy_to(const Part& part, const View& slab, Interval owned) const {
+    const Interval mine = owned.overlap({first, first + view.shape[0]});
+    if (mine.size() > 0)
+      part.copy(slab.slice(0, {mine.begin - owned.begin, mine.end - owned.begin}),
+                view.slice(0, {mine.begin - first, mine.end - first}));
+  }
+};
+
 /// The C table of a solver class, which provides:
 ///
 ///     static constexpr const char *name, *help;
@@ -92,8 +109,13 @@ inline Interval local_range(const Part& part, const Partition& partition) {
 ///     Piece read(const std::string& output, Interval rows);
 ///     void update(const std::string& input);          if it has live inputs
 ///     static Interval local_planes(const Part&);      if it divides fields among the parts
+///     const std::vector<std::string>& state_names() const;                   these three, if it saves states
+///     void restore(const std::string& name, const SavedRows&, Index steps);
+///     void resume(Index steps);
 template <class Solver>
 class SolverClass {
+  static constexpr bool kSaves = requires { &Solver::state_names; };
+
  public:
   static const keel_solver_class* table() {
     static const keel_solver_class table{sizeof table,
@@ -109,7 +131,9 @@ class SolverClass {
                                          output_shape,
                                          read,
                                          destroy,
-                                         local_planes};
+                                         local_planes,
+                                         kSaves ? state_name : nullptr,
+                                         kSaves ? restore : nullptr};
     return &table;
   }
 
@@ -170,6 +194,24 @@ class SolverClass {
     return with(instance, [&](Instance& self) {
       self.piece = self.solver.read(output, {first, first + count});
       *piece = {sizeof *piece, self.piece.view.tensor(), self.piece.first, self.piece.next};
+    });
+  }
+
+  static const char* state_name(void* instance, size_t index) {
+    if constexpr (kSaves) {
+      const std::vector<std::string>& names = static_cast<Instance*>(instance)->solver.state_names();
+      if (index < names.size()) return names[index].c_str();
+    }
+    return nullptr;
+  }
+
+  static keel_status restore(void* instance, int64_t steps, const char* name, const keel_tensor* rows,
+                             int64_t first, int64_t total) {
+    return with(instance, [&](Instance& self) {
+      if constexpr (kSaves) {
+        if (name == nullptr) return self.solver.resume(steps);
+        self.solver.restore(name, {View::of(*rows), first, total}, steps);
+      }
     });
   }
 

@@ -17,6 +17,7 @@ enum {
   KEEL_ERROR_STATE = 3,        /* The call came out of order. */
   KEEL_ERROR_UNAVAILABLE = 4,  /* A device, plugin or module is missing or cannot be loaded. */
   KEEL_ERROR_MEMORY = 5,       /* The problem does not fit the device or the budget. */
+  KEEL_ERROR_IO = 6,           /* A callback failed to write or to read. */
   KEEL_ERROR_SOLVER = 100,     /* This solver failed; reset or prepare it. The context is fine. */
   KEEL_ERROR_DEVICE_LOST = 200 /* The device is unusable; destroy the context. */
 };
@@ -56,7 +57,10 @@ enum {
   KEEL_ITEM_REQUIRED = 1,      /* `prepare` fails without it. */
   KEEL_ITEM_ABOVE_MINIMUM = 2, /* The minimum itself is excluded. */
   KEEL_ITEM_LIVE = 4,          /* An input that may be replaced, at the same shape, without `prepare`. */
-  KEEL_ITEM_ON_REQUEST = 8     /* An output that exists only if requested before `prepare`. */
+  KEEL_ITEM_ON_REQUEST = 8,    /* An output that exists only if requested before `prepare`. */
+  KEEL_ITEM_GEOMETRY = 16,     /* An input whose values decide how much memory the problem needs. */
+  KEEL_ITEM_INCIDENTAL =
+      32 /* An option that is no part of the problem: a state saved with one value suits all. */
 };
 
 /* One option, input or output of a solver. Strings are UTF-8, never NULL, and live as long as the process. */

@@ -21,7 +21,7 @@ KEEL_INLINE void join_rows(int n, Lines spectra, int rows, Lines lines) {
     simd::Floats<W> sums[pairs];
     simd::Floats<W> mirrored[pairs];
     KEEL_UNROLL
-    for (int pair = 0; pair < pairs; ++pair) {
+    for (Index pair = 0; pair < pairs; ++pair) {
       const C a = 2 * pair < rows ? C::load(spectra[2 * pair] + k) : C{};
       const C b = 2 * pair + 1 < rows ? C::load(spectra[2 * pair + 1] + k) : C{};
       sums[pair] = (a + turned(b, 1)).f;
@@ -31,7 +31,7 @@ KEEL_INLINE void join_rows(int n, Lines spectra, int rows, Lines lines) {
     transpose(mirrored);
     const bool all = k > 0 && 2 * (k + pairs) <= n;
     KEEL_UNROLL
-    for (int j = 0; j < pairs; ++j) {
+    for (Index j = 0; j < pairs; ++j) {
       if (all || 2 * (k + j) <= n) C{sums[j]}.store(lines[k] + j * W);
       if (all || (2 * (k + j) < n && k + j > 0)) C{mirrored[j]}.store(lines[n - k] - j * W);
     }
@@ -48,7 +48,7 @@ KEEL_INLINE void part_rows(int n, Lines lines, int rows, Lines spectra) {
     simd::Floats<W> second[pairs];
     const bool all = k > 0 && 2 * (k + pairs) <= n;
     KEEL_UNROLL
-    for (int j = 0; j < pairs; ++j) {
+    for (Index j = 0; j < pairs; ++j) {
       const bool inside = all || 2 * (k + j) <= n;
       const C z = inside ? C::load(lines[k] + j * W) * 0.5F : C{};
       const C mirror = inside ? C::load(all || k + j > 0 ? lines[n - k] - j * W : lines[0]) * 0.5F : C{};
@@ -58,7 +58,7 @@ KEEL_INLINE void part_rows(int n, Lines lines, int rows, Lines spectra) {
     transpose(first);
     transpose(second);
     KEEL_UNROLL
-    for (int pair = 0; pair < pairs; ++pair) {
+    for (Index pair = 0; pair < pairs; ++pair) {
       if (2 * pair < rows) C{first[pair]}.store(spectra[2 * pair] + k);
       if (2 * pair + 1 < rows) C{second[pair]}.store(spectra[2 * pair + 1] + k);
     }
@@ -98,8 +98,8 @@ void inverse_rows(const LinePlan& plan, Lines spectra, int rows, float* reals, W
   transform<W, true>(plan, lines, lines, round_up(rows, W) / 2, work.after(length * W));
   __builtin_memset(lines[plan.length], 0, sizeof(Complex) * (length - plan.length) * W);
   for (int row = 0; row < rows; row += W)
-    detail::transpose_squares<W>(length, &lines.data->re + row, 2 * W, 2 * W * W, reals + row * length,
-                                 length, W);
+    detail::transpose_squares<W>(length, &lines.data->re + row, Index{2} * W, Index{2} * W * W,
+                                 reals + row * length, length, W);
 }
 
 /// From `rows` real rows (at most 2 W) to their half spectra. `reals` has room for 2 W, and is overwritten.

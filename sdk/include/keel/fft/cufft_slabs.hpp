@@ -21,18 +21,18 @@ class CufftSlabs {
     bool real;
   };
 
-  CufftSlabs(const Part& part, Workspace& memory, const SlabGeometry& slabs, Plane plane)
+  /// `depth` is the length of a column.
+  CufftSlabs(const Part& part, Workspace& memory, const SlabGeometry& slabs, long long depth, Plane plane)
       : stream_(static_cast<cudaStream_t>(part.info().streams[KEEL_STREAM_COMPUTE])), real_(plane.real) {
     const Layout reals{2 * plane.pitch, 1, 2 * slabs.slab_stride};
     const Layout spectra{plane.pitch, 1, slabs.slab_stride};
-    const Layout across{slabs.planes.length(), slabs.column_stride, 1};
+    const Layout across{depth, slabs.column_stride, 1};
     for (int chunk = 0; chunk < slabs.chunks; ++chunk) {
       const Index planes = slabs.plane_chunk(slabs.self, chunk).size();
       add(forward_, real_ ? CUFFT_R2C : CUFFT_C2C, plane.ny, plane.nx, real_ ? reals : spectra, spectra,
           planes);
       if (real_) add(inverse_, CUFFT_C2R, plane.ny, plane.nx, spectra, reals, planes);
-      add(across_, CUFFT_C2C, 1, slabs.planes.length(), across, across,
-          slabs.column_chunk(slabs.self, chunk).size());
+      add(across_, CUFFT_C2C, 1, depth, across, across, slabs.column_chunk(slabs.self, chunk).size());
     }
     char* area = memory.take<char>(static_cast<Index>(work_bytes_));
     if (area == nullptr) return;
