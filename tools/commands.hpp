@@ -24,6 +24,7 @@ struct UltrasoundBench {
   double seconds = 1;
 };
 void bench_ultrasound(const Placement& placement, const UltrasoundBench& bench);
+void bench_refire(const Placement& placement);
 /// `grid` is the problem to predict for; empty for the default.
 void bench_exchange(Placement placement, const std::string& grid);
 

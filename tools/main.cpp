@@ -52,6 +52,10 @@ int run(int argc, char** argv) {
   add_placement(*timed, placement);
   timed->callback([&] { tools::bench_ultrasound(placement, ultrasound); });
 
+  CLI::App* refire = bench->add_subcommand("refire", "Time a new transmit beside the run that follows it");
+  add_placement(*refire, placement);
+  refire->callback([&] { tools::bench_refire(placement); });
+
   std::string grid;
   CLI::App* exchange =
       bench->add_subcommand("exchange", "Time the transports, and predict steps on several GPUs");
