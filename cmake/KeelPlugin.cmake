@@ -20,12 +20,15 @@ function(keel_add_module target file directory)
 endfunction()
 
 # keel_add_simd_sources(<target> <source>...)
-# Compiles sources into <target> once for each vector width in keel/simd.hpp.
+# Compiles sources into <target> once for each instruction set in keel/simd.hpp.
 function(keel_add_simd_sources target)
   set(variants portable)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND variants avx2)
-    set(avx2_options -mavx2 -mfma)
+    list(APPEND variants avx2 avx512)
+    # The host's own flags may enable more than the variant is meant to have.
+    set(portable_options -mno-avx)
+    set(avx2_options -mavx2 -mfma -mno-avx512f)
+    set(avx512_options -mavx512vl -mavx512dq -mfma -mprefer-vector-width=256)
   endif()
   foreach(variant IN LISTS variants)
     add_library(${target}_${variant} OBJECT ${ARGN})

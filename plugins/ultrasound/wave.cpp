@@ -20,9 +20,8 @@ struct Start {
     const float share = p / (static_cast<float>(m.dimensions) * speed * speed);
     float rest = 0;
     for (int c = 0; c < m.dimensions; ++c) {
-      const int axis = m.axis_of(c);
-      if (m.layer[axis].contains(point.along(axis))) {
-        f.rho_in_layer[c][point.in_layer(m, axis)] = share;
+      if (point.split[c]) {
+        f.rho_in_layer[c][point.in_layer[c]] = share;
       } else {
         rest += share;
       }
@@ -44,10 +43,10 @@ struct Unpack {
   KEEL_INLINE void operator()(Index i) const {
     const Point point =
         Point::of(m, f.first_plane, static_cast<int>(i / m.pitch()), static_cast<int>(i % m.pitch()));
-    const int axis = m.axis_of(component);
+
     if (point.x >= m.length[0]) return;
-    if (m.layer[axis].contains(point.along(axis))) {
-      float& kept = f.rho_in_layer[component][point.in_layer(m, axis)];
+    if (point.split[component]) {
+      float& kept = f.rho_in_layer[component][point.in_layer[component]];
       (back ? kept : whole[i]) = back ? whole[i] : kept;
     } else if (back) {
       f.rho[i] += whole[i];

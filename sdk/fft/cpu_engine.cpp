@@ -36,10 +36,7 @@ class CpuEngine final : public Engine {
     job.across_planes = columns > 0;
     job.inverse = inverse;
     part_.launch(items, [job](Index begin, Index end, int worker) {
-#ifdef __x86_64__
-      if (simd::has_avx2()) return run_items<8>(job, {begin, end}, worker);
-#endif
-      run_items<4>(job, {begin, end}, worker);
+      simd::with_best_isa([&]<simd::Isa Set>() { run_items<Set>(job, {begin, end}, worker); });
     });
   }
 

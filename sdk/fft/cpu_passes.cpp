@@ -50,8 +50,8 @@ void transform_plane(const CpuJob& job, Lines rows, Work work) {
 
 }  // namespace
 
-template <>
-void run_items<kW>(const CpuJob& job, Interval items, int worker) {
+template <simd::Isa Set>
+void run_items(const CpuJob& job, Interval items, int worker) {
   simd::PrefetchQueue ahead;
   const Work work{job.scratch + worker * job.scratch_size, ahead};
   constexpr Index bytes = sizeof(Complex);
@@ -69,5 +69,7 @@ void run_items<kW>(const CpuJob& job, Interval items, int worker) {
     }
   }
 }
+
+template void run_items<simd::kIsa>(const CpuJob& job, Interval items, int worker);
 
 }  // namespace keel::fft

@@ -1,4 +1,4 @@
-// The CPU's passes of a distributed FFT, which are compiled once for each vector width.
+// The CPU's passes of a distributed FFT, which are compiled once for each instruction set.
 #pragma once
 
 #include <keel/fft/cpu_rows.hpp>
@@ -20,11 +20,7 @@ struct CpuJob {
   Index scratch_size;
 };
 
-template <int W>
+template <simd::Isa Set>
 void run_items(const CpuJob& job, Interval items, int worker);
-template <>
-void run_items<4>(const CpuJob& job, Interval items, int worker);
-template <>
-void run_items<8>(const CpuJob& job, Interval items, int worker);
 
 }  // namespace keel::fft

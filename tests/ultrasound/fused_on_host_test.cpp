@@ -147,9 +147,9 @@ void check_plane_pass(int kind) {
   };
   const Interval planes{1, M.length[2]};
   World expected(M);
-  cpu::run_planes<4>({expected.machine(), pass_for(expected), expected.fields, planes},
-                     {0, keel::divide_up<Index>(planes.size(), M.dimensions == 3 ? 1 : cpu::kRowsPerItem)},
-                     0);
+  cpu::run_planes<keel::simd::kPortable>(
+      {expected.machine(), pass_for(expected), expected.fields, planes},
+      {0, keel::divide_up<Index>(planes.size(), M.dimensions == 3 ? 1 : cpu::kRowsPerItem)}, 0);
 
   World world(M);
   std::vector<unsigned> finished(size_t{2} * M.length[2]);
@@ -182,8 +182,8 @@ void check_column_pass() {
   };
   World expected(M);
   const Interval columns{4, expected.spectra.slab_stride};
-  cpu::run_columns<4>({expected.machine(), terms_for(expected), columns},
-                      {0, keel::divide_up<Index>(columns.size(), cpu::kColumnTile)}, 0);
+  cpu::run_columns<keel::simd::kPortable>({expected.machine(), terms_for(expected), columns},
+                                          {0, keel::divide_up<Index>(columns.size(), cpu::kColumnTile)}, 0);
 
   // The part's own planes are the last ones, and the others lie where a transpose would have put them.
   World world(M);

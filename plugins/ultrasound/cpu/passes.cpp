@@ -2,6 +2,8 @@
 
 #include "step/stages.hpp"
 
+#include <type_traits>
+
 namespace ultrasound::cpu {
 namespace {
 
@@ -59,29 +61,94 @@ void transform_across_rows(const Machine& machine, const Term& term, Index plane
   }
 }
 
-/// Applies a stage to the real rows of a tile, in place.
+/// Calls `visit` with `flag` as a constant.
+template <class Visit>
+KEEL_INLINE void with_constant(bool flag, Visit visit) {
+  flag ? visit(std::true_type{}) : visit(std::false_type{});
+}
+
+/// Applies a stage to the points of a row from `point` up to `end`, whose real values start at `place`.
 template <class Stage>
-[[gnu::noinline]] void apply_stage(const Model m, const Fields f, int copy, int first_row, int rows,
-                                   float* reals) {
+KEEL_INLINE void apply_run(const Model& m, const Fields& f, int copy, Point point, int end, float* place) {
   const StageShape shape = Stage::shape(m);
-  const Index pitch = m.pitch();
-  for (int row = 0; row < rows; ++row) {
-    Point point = Point::of(m, f.first_plane, first_row + row, 0);
-    for (; point.x < pitch; point.x += kW, point.at += kW) {
-      float* const place = reals + row * pitch + point.x;
-      V in[kMaxStageInputs] = {};
-      V out[kMaxStageOutputs] = {};
-      KEEL_UNROLL
-      for (int i = 0; i < kMaxStageInputs; ++i) {
-        if (i < shape.inputs) in[i] = V::load(place + i * pitch * kRows);
-      }
-      Stage::apply(m, f, copy, point, in, out);
-      KEEL_UNROLL
-      for (int i = 0; i < kMaxStageOutputs; ++i) {
-        if (i < shape.outputs) out[i].store(place + i * pitch * kRows);
-      }
+  const Index tile = Index{kRows} * m.pitch();
+  for (; point.x < end; point.advance(kW), place += kW) {
+    V in[kMaxStageInputs] = {};
+    V out[kMaxStageOutputs] = {};
+    KEEL_UNROLL
+    for (int i = 0; i < kMaxStageInputs; ++i) {
+      if (i < shape.inputs) in[i] = V::load(place + i * tile);
+    }
+    Stage::apply(m, f, copy, point, in, out);
+    KEEL_UNROLL
+    for (int i = 0; i < kMaxStageOutputs; ++i) {
+      if (i < shape.outputs) out[i].store(place + i * tile);
     }
   }
+}
+
+/// Applies a stage to the real rows of a tile, in place. Left to run time, the stage's many decisions would
+/// cost more than its arithmetic. So `Known` makes constants of the commonest models, and each run of points
+/// within a row gets code for its own layers.
+template <class Stage, class Known>
+[[gnu::noinline]] void apply_known(const Model& given, const Fields& fields, int copy, int first_row,
+                                   int rows, float* reals) {
+  // Copies, so that the compiler knows that the stores leave them alone.
+  const Model m = Known::imposed_on(given);
+  const Fields f = fields;
+  for (int row = first_row; row < first_row + rows; ++row, reals += m.pitch()) {
+    Point point = Point::of(m, f.first_plane, row, 0);
+    if constexpr (std::is_same_v<Stage, DensityStage> || std::is_same_v<Stage, PressureStage>) {
+      with_constant(point.split[1] || point.split[2], [&](auto row_in_layer) KEEL_LAMBDA {
+        if (!row_in_layer) point.split[1] = point.split[2] = false;
+        for (int end = 0, start = 0; start < m.pitch(); start = end) {
+          end = start < m.layer[0].low    ? m.layer[0].low
+                : start < m.layer[0].high ? m.layer[0].high
+                                          : m.pitch();
+          with_constant(m.layer[0].contains(start), [&](auto in_layer) KEEL_LAMBDA {
+            Point first = point;
+            first.advance(start);
+            first.split[0] = in_layer;
+            if (start > 0) first.in_layer[0] += m.layer[0].low - m.layer[0].high;
+            apply_run<Stage>(m, f, copy, first, end, reals + start);
+          });
+        }
+      });
+    } else {
+      apply_run<Stage>(m, f, copy, point, m.pitch(), reals);
+    }
+  }
+}
+
+/// Each of its arguments is 0 or 1 for a constant, or -1 to leave that to run time.
+template <int Varying, int Extras>
+struct KnownModel {
+  KEEL_INLINE static Model imposed_on(Model m) {
+    if (Varying >= 0)
+      m.varying_speed = m.varying_density = m.varying_nonlinearity = m.varying_absorption = Varying;
+    if (Extras == 0)
+      m.pressure_source = m.velocity_source = m.pressure_statistics = m.velocity_statistics = 0;
+    return m;
+  }
+};
+
+template <class Stage>
+void apply_stage(const Model& m, const Fields& f, int copy, int first_row, int rows, float* reals) {
+  const auto all_are = [&](int varying) KEEL_LAMBDA {
+    return m.varying_speed == varying && m.varying_density == varying &&
+           (m.nonlinear == 0 || m.varying_nonlinearity == varying) &&
+           (m.absorption == kLossless || m.varying_absorption == varying);
+  };
+  const bool extras = std::is_same_v<Stage, VelocityStage>
+                          ? f.velocity_source[copy].field != nullptr || m.velocity_statistics != 0
+                          : (std::is_same_v<Stage, DensityStage> && f.pressure_source.field != nullptr) ||
+                                (m.pressure_statistics != 0 &&
+                                 (std::is_same_v<Stage, PressureStage> || m.absorption_terms() == 0));
+  const auto apply = extras       ? apply_known<Stage, KnownModel<-1, -1>>
+                     : all_are(1) ? apply_known<Stage, KnownModel<1, 0>>
+                     : all_are(0) ? apply_known<Stage, KnownModel<0, 0>>
+                                  : apply_known<Stage, KnownModel<-1, 0>>;
+  apply(m, f, copy, first_row, rows, reals);
 }
 
 /// Runs a stage on at most kRows rows, which lie in one plane or, in 2D, are consecutive planes.
@@ -97,9 +164,9 @@ void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Work scrat
   const Point first = Point::of(m, job.fields.first_plane, first_row, 0);
   const Index row_stride = m.dimensions == 3 ? m.spectrum_pitch() : s.slab_stride;
   const auto spectrum = [&](int i) KEEL_LAMBDA {
-    return Lines{
-        s.slab[job.pass.first_spectrum + copy + i] + first.plane * s.slab_stride + first.y * row_stride,
-        row_stride};
+    return Lines{s.slab[job.pass.first_spectrum + copy + i] +
+                     (first.z - job.fields.first_plane) * s.slab_stride + first.y * row_stride,
+                 row_stride};
   };
 
   // The fields of the next rows, and the spectra of these rows in the next item.
@@ -143,44 +210,49 @@ void run_plane_items(const PlaneJob& job, Interval items, Work scratch) {
   }
 }
 
-template <int Kind>
+template <int Kind, bool Halved = true>
 void apply_term(const Machine& machine, const Term& given, Index first_column, int lines, Lines from,
                 Lines to) {
   const Term term = given;
-  const int halvings = machine.model.halvings;
+  const int halvings = Halved ? machine.model.halvings : 0;
   const int length = machine.model.length[2];
   const TileFactors factors(machine, term, first_column, lines);
   // Frequencies k and -k share their radial factor.
   for (int k = 0, last = length - machine.model.axisymmetric; 2 * k <= last; ++k) {
-    const int mirror = (last - k) % length;
+    const int mirror = last - k < length ? last - k : 0;
     const float theta2 = machine.spectra.theta2[2][k];
-    for (Index line = 0; line < lines; line += C::count) {
-      const V radial = radial_factor(Kind, term, V::load(factors.theta2 + 2 * line) + theta2, halvings);
-      const auto product = [&](int at) KEEL_LAMBDA {
-        const C value{C::load(from[at] + line).f * radial};
-        if (term.factor == nullptr) return value;
-        return term.axis == 2 ? times(value, term.factor[at]) : factors.applied_to(value, line);
-      };
-      const C low = product(k);
-      const C high = product(mirror);
-      low.store(to[k] + line);
-      high.store(to[mirror] + line);
+    const auto multiply = [&](auto by_factor) KEEL_LAMBDA {
+      for (Index line = 0; line < lines; line += C::count) {
+        const V radial = radial_factor(Kind, term, V::load(factors.theta2 + 2 * line) + theta2, halvings);
+        const C low = by_factor(C{C::load(from[k] + line).f * radial}, line, 0);
+        const C high = by_factor(C{C::load(from[mirror] + line).f * radial}, line, 1);
+        low.store(to[k] + line);
+        high.store(to[mirror] + line);
+      }
+    };
+    if (term.factor == nullptr || Kind == kCosine || Kind == kPower) {
+      multiply([](C value, Index, int) KEEL_LAMBDA { return value; });
+    } else if (term.axis == 2) {
+      const Complex along[] = {term.factor[k], term.factor[mirror]};
+      multiply([&](C value, Index, int side) KEEL_LAMBDA { return times(value, along[side]); });
+    } else {
+      multiply([&](C value, Index line, int) KEEL_LAMBDA { return factors.applied_to(value, line); });
     }
   }
 }
 
 }  // namespace
 
-template <>
-void run_planes<kW>(const PlaneJob& job, Interval items, int worker) {
+template <keel::simd::Isa Set>
+void run_planes(const PlaneJob& job, Interval items, int worker) {
   [[maybe_unused]] const keel::simd::FlushDenormals flush;
   keel::simd::PrefetchQueue ahead;
   const Work scratch{job.machine.scratch + worker * job.machine.scratch_size, ahead};
   visit_stage(job.pass.stage, [&](auto stage) { run_plane_items<decltype(stage)>(job, items, scratch); });
 }
 
-template <>
-void run_columns<kW>(const ColumnJob& job, Interval items, int worker) {
+template <keel::simd::Isa Set>
+void run_columns(const ColumnJob& job, Interval items, int worker) {
   [[maybe_unused]] const keel::simd::FlushDenormals flush;
   const Machine& machine = job.machine;
   const Spectra& s = machine.spectra;
@@ -208,7 +280,8 @@ void run_columns<kW>(const ColumnJob& job, Interval items, int worker) {
         transform<kW, false>(plan, stored(term.from), spectrum, lines, work);
       }
       const Lines result = term.to == term.from ? spectrum : product;
-      const auto apply = term.radial == kSinc     ? apply_term<kSinc>
+      const auto apply = term.radial == kSinc
+                             ? (machine.model.halvings > 0 ? apply_term<kSinc> : apply_term<kSinc, false>)
                          : term.radial == kCosine ? apply_term<kCosine>
                          : term.radial == kPower  ? apply_term<kPower>
                                                   : apply_term<kFlat>;
@@ -217,5 +290,8 @@ void run_columns<kW>(const ColumnJob& job, Interval items, int worker) {
     }
   }
 }
+
+template void run_planes<keel::simd::kIsa>(const PlaneJob& job, Interval items, int worker);
+template void run_columns<keel::simd::kIsa>(const ColumnJob& job, Interval items, int worker);
 
 }  // namespace ultrasound::cpu

@@ -1,4 +1,4 @@
-// The CPU's passes, which are compiled once for each vector width.
+// The CPU's passes, which are compiled once for each instruction set.
 #pragma once
 
 #include "step/spectral.hpp"
@@ -38,18 +38,9 @@ struct ColumnJob {
   Interval columns;
 };
 
-template <int W>
+template <keel::simd::Isa Set>
 void run_planes(const PlaneJob& job, Interval items, int worker);
-template <int W>
+template <keel::simd::Isa Set>
 void run_columns(const ColumnJob& job, Interval items, int worker);
-
-template <>
-void run_planes<4>(const PlaneJob& job, Interval items, int worker);
-template <>
-void run_planes<8>(const PlaneJob& job, Interval items, int worker);
-template <>
-void run_columns<4>(const ColumnJob& job, Interval items, int worker);
-template <>
-void run_columns<8>(const ColumnJob& job, Interval items, int worker);
 
 }  // namespace ultrasound::cpu

@@ -52,7 +52,7 @@ struct Model {
   KEEL_INLINE constexpr int pitch() const { return keel::fft::real_pitch(length[0]); }
   KEEL_INLINE constexpr int spectrum_pitch() const { return keel::fft::spectrum_pitch(length[0]); }
   KEEL_INLINE constexpr int axis_of(int component) const {
-    return component == dimensions - 1 ? 2 : component;
+    return component == 1 && dimensions == 2 ? 2 : component;
   }
   /// How many fractional Laplacians the pressure needs.
   KEEL_INLINE constexpr int absorption_terms() const {
@@ -131,24 +131,41 @@ struct Point {
   Index at;  ///< Its place in a field.
   int row;   ///< Within the slab.
   int x;
-  int y;      ///< Its row within the plane.
-  int plane;  ///< Within the slab.
-  int z;      ///< The same plane, within the grid.
+  int y;  ///< Its row within the plane.
+  int z;  ///< Its plane within the grid.
+  /// By component: whether it lies in that layer, and if so its place in the array that holds only the layer.
+  bool split[3];
+  Index in_layer[3];
 
   KEEL_INLINE static Point of(const Model& m, int first_plane, int row, int x) {
     const auto plane = static_cast<int>(static_cast<unsigned>(row) / static_cast<unsigned>(m.length[1]));
-    return {Index{row} * m.pitch() + x, row, x, row - plane * m.length[1], plane, first_plane + plane};
+    const int y = row - plane * m.length[1];
+    const int z = first_plane + plane;
+    const Index along_rows = Index{row} * m.layer[0].below(m.pitch()) + m.layer[0].below(x);
+    const Index across_rows =
+        Index{plane * m.layer[1].below(m.length[1]) + m.layer[1].below(y)} * m.pitch() + x;
+    const Index across_planes =
+        Index{(m.layer[2].below(z) - m.layer[2].below(first_plane)) * m.length[1] + y} * m.pitch() + x;
+    const bool flat = m.dimensions == 2;
+    return {Index{row} * m.pitch() + x,
+            row,
+            x,
+            y,
+            z,
+            {m.layer[0].contains(x), flat ? m.layer[2].contains(z) : m.layer[1].contains(y),
+             !flat && m.layer[2].contains(z)},
+            {along_rows, flat ? across_planes : across_rows, across_planes}};
+  }
+
+  /// Moves along the row, without entering or leaving its layer.
+  KEEL_INLINE void advance(int points) {
+    at += points;
+    x += points;
+    KEEL_UNROLL
+    for (Index& place : in_layer) place += points;
   }
 
   KEEL_INLINE int along(int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
-
-  /// Its place in the array that holds only the layer of `axis`.
-  KEEL_INLINE Index in_layer(const Model& m, int axis) const {
-    if (axis == 0) return Index{row} * m.layer[0].below(m.pitch()) + m.layer[0].below(x);
-    const int layer_row = axis == 1 ? plane * m.layer[1].below(m.length[1]) + m.layer[1].below(y)
-                                    : (m.layer[2].below(z) - m.layer[2].below(z - plane)) * m.length[1] + y;
-    return Index{layer_row} * m.pitch() + x;
-  }
 };
 
 }  // namespace ultrasound

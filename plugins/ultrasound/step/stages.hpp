@@ -78,15 +78,13 @@ template <class V>
 struct Density {
   V rest;
   V split[3] = {};
-  bool is_split[3] = {};
+
   V sum;
 
-  KEEL_INLINE Density(const Model& m, const Fields& f, const Point& point) : rest(V::load(f.rho + point.at)) {
+  KEEL_INLINE Density(const Fields& f, const Point& point) : rest(V::load(f.rho + point.at)) {
     KEEL_UNROLL
     for (int c = 0; c < 3; ++c) {
-      const int axis = m.axis_of(c);
-      is_split[c] = c < m.dimensions && m.layer[axis].contains(point.along(axis));
-      if (is_split[c]) split[c] = V::load(f.rho_in_layer[c] + point.in_layer(m, axis));
+      if (point.split[c]) split[c] = V::load(f.rho_in_layer[c] + point.in_layer[c]);
     }
     add_up();
   }
@@ -185,7 +183,7 @@ struct DensityStage {
     const V rho0 = value_of<V>(f.rho0, m.varying_density, point);
     const State<V> state(m.absorption_terms() == 0, m, f, point);
     const Injector<V> source(m.pressure_source, f.pressure_source, point);
-    Density<V> rho(m, f, point);
+    Density<V> rho(f, point);
 
     const V gain = (m.nonlinear != 0 ? rho0 + rho.sum * 2 : rho0) * f.dt;
     V divergence{};
@@ -193,12 +191,12 @@ struct DensityStage {
     float unsplit_count = 0;
     KEEL_UNROLL
     for (int c = 0; c < 3; ++c) {
-      if (c >= m.dimensions) continue;
+      if (c == 2 && m.dimensions == 2) continue;
       divergence = divergence + in[c];
-      if (rho.is_split[c]) {
+      if (point.split[c]) {
         const V pml = pml_factor<V>(f.pml[c], m.axis_of(c), point);
         rho.split[c] = source.applied_to(pml * (pml * rho.split[c] - gain * in[c]));
-        rho.split[c].store(f.rho_in_layer[c] + point.in_layer(m, m.axis_of(c)));
+        rho.split[c].store(f.rho_in_layer[c] + point.in_layer[c]);
       } else {
         unsplit = unsplit + in[c];
         unsplit_count += 1;
@@ -228,7 +226,7 @@ struct PressureStage {
   KEEL_INLINE static void apply(const Model& m, const Fields& f, int /*copy*/, const Point& point,
                                 const V* in, V* out) {
     const State<V> state(true, m, f, point);
-    const Density<V> rho(m, f, point);
+    const Density<V> rho(f, point);
     const V loss = m.absorption_terms() == 2 ? in[0] + state.c0 * f.dispersion * in[1] : in[0];
     out[0] = state.finish(m, f, point, rho.sum, loss);
   }

@@ -1,24 +1,35 @@
-// Vectors of floats for the CPU. A file that uses `Floats<8>` must be compiled for AVX2 and FMA, and run only
-// where `has_avx2()`. Such a file should call nothing but always-inline code and templates over the width:
-// the linker could otherwise pick its copy of a shared function for every processor.
+// Vectors of floats for the CPU. `keel_add_simd_sources` compiles a file once for each instruction set, and
+// `with_best_isa` picks one at run time. Such a file may call only code that is always inlined or has
+// internal linkage: the linker could otherwise take its copy of a shared function for every processor.
 #pragma once
 
 #include <keel/kernel.hpp>
 
 namespace keel::simd {
 
-#ifdef __AVX2__
-constexpr int kWidth = 8;
-#else
-constexpr int kWidth = 4;
-#endif
+/// AVX-512 is used for its 32 registers, which hold a whole butterfly; its vectors stay 8 wide.
+enum Isa { kPortable, kAvx2, kAvx512 };
 
-KEEL_INLINE bool has_avx2() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+/// Those of the file being compiled.
+#if defined(__AVX512VL__)
+constexpr Isa kIsa = kAvx512;
+#elif defined(__AVX2__)
+constexpr Isa kIsa = kAvx2;
 #else
-  return false;
+constexpr Isa kIsa = kPortable;
 #endif
+constexpr int kWidth = kIsa == kPortable ? 4 : 8;
+
+/// Calls `use.template operator()<Isa>()` with the best instruction set that this processor has.
+template <class Use>
+auto with_best_isa(Use use) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
+    return use.template operator()<kAvx512>();
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return use.template operator()<kAvx2>();
+#endif
+  return use.template operator()<kPortable>();
 }
 
 template <int W>

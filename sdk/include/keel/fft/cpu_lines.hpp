@@ -122,7 +122,7 @@ KEEL_INLINE void butterfly(const Complex* from, Index from_step, Complex* to, In
 
 /// A stage other than the last. Each butterfly's outputs go to the places of its inputs.
 template <int W, bool Inverse, int R, bool First>
-void twiddled_stage(const Stage stage) {
+static void twiddled_stage(const Stage stage) {
   const Index span = stage.span;
   for (Index block = 0; block < stage.length; block += span * R) {
     const Complex* from = stage.in[block];
@@ -137,7 +137,7 @@ void twiddled_stage(const Stage stage) {
 
 /// The last stage, which also puts the frequencies in order.
 template <int W, bool Inverse, int R>
-void last_stage(const Stage stage) {
+static void last_stage(const Stage stage) {
   const int count = stage.length / R;
   const int* const radix = stage.radices.radix;
   int spans[kMaxStages] = {};
@@ -176,8 +176,8 @@ KEEL_INLINE void run_stage(const Stage& stage) {
 
 /// A vector of lines goes through all the stages before the next, in the same few kilobytes.
 template <int W, bool Inverse>
-void smooth_transform(const Radices& radices, const TwiddlePair* table, int length, Lines in, Lines out,
-                      int lines, Work work) {
+static void smooth_transform(const Radices& radices, const TwiddlePair* table, int length, Lines in,
+                             Lines out, int lines, Work work) {
   const Lines between{work.memory, W};
   for (int line = 0; line < lines; line += W) {
     // Lines come in whole half-vectors. If the last vector has only one, it takes that one twice.
@@ -197,7 +197,7 @@ void smooth_transform(const Radices& radices, const TwiddlePair* table, int leng
 
 /// out[n] = in[n] * factors[n], or its conjugate, along each line.
 template <int W, bool Conjugate = false>
-void scale_lines(Lines in, Lines out, int lines, const Complex* factors, int length) {
+static void scale_lines(Lines in, Lines out, int lines, const Complex* factors, int length) {
   for (int n = 0; n < length; ++n) {
     const Complex factor = factors[n];
     for (int line = 0; line < lines; line += W / 2) {
@@ -208,7 +208,7 @@ void scale_lines(Lines in, Lines out, int lines, const Complex* factors, int len
 
 /// The unnormalised DFT of `lines` lines, a multiple of W / 2. `in` and `out` may be the same.
 template <int W, bool Inverse>
-void transform(const LinePlan& plan, Lines in, Lines out, int lines, Work work) {
+static void transform(const LinePlan& plan, Lines in, Lines out, int lines, Work work) {
   if (plan.chirp == nullptr)
     return detail::smooth_transform<W, Inverse>(plan.radices, plan.twiddles, plan.length, in, out, lines,
                                                 work);
