@@ -138,7 +138,7 @@ keel_status keel_solver_advance(keel_solver* solver, int64_t steps) {
 
 keel_status keel_solver_run(keel_solver* solver) {
   return guarded([&] {
-    if (solver_of(solver).needs_prepare()) solver_of(solver).prepare();
+    solver_of(solver).prepare_if_due();
     advance(solver, INT64_MAX);
   });
 }

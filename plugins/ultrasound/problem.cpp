@@ -12,6 +12,12 @@ constexpr double kStabilityMargin = 0.9;
 /// The dispersion term has a pole at y = 1. This close to it, it shifts the speed in tissue by tenths.
 constexpr double kNearestToOne = 0.0099;
 
+/// The power law is right to first order in the share by which its dispersion shifts the sound speed.
+constexpr double kNotableShift = 0.03;
+constexpr double kLargestShift = 0.1;
+constexpr const char* kWithoutDispersion =
+    "set `absorption` to no_dispersion (--no_dispersion for a k-Wave file)";
+
 double largest_wavenumber(const Grid& grid) {
   return std::hypot(grid.axes[0].largest_wavenumber(), grid.axes[1].largest_wavenumber(),
                     grid.axes[2].largest_wavenumber());
@@ -57,14 +63,21 @@ Problem::Problem(const keel::Part& part)
   read_physics(part);
   if (!std::isnan(stable_time_step(part))) {
     check_frequency(part);
+    check_dispersion(part);
     choose_time_step(part);
   }
   count_steps(part);
 }
 
 void Problem::read_physics(const keel::Part& part) {
-  if (const auto labels = part.input("labels"))
+  if (const auto labels = part.input("labels")) {
     grid.input_planes("labels", labels->view, grid.local_input_planes);
+    const auto tabled = [&](const char* name) {
+      return part.input(name) && is_tissue_table(part, part.input(name)->view);
+    };
+    if (std::ranges::none_of(std::array{"c0", "rho0", "BonA", "alpha_coeff"}, tabled))
+      keel::refuse("input `labels` is set, but no property of the medium is a table by tissue");
+  }
   model.varying_speed = varies(part, grid, "c0");
   model.varying_density = varies(part, grid, "rho0");
   model.nonlinear = part.input("BonA").has_value();
@@ -72,7 +85,11 @@ void Problem::read_physics(const keel::Part& part) {
       varies(part, grid, "BonA") || (model.nonlinear != 0 && model.varying_density != 0);
   for (int c = 0; c < grid.dimensions; ++c)
     model.varying_density |= int{varies(part, grid, "rho0_sg" + grid.along(c).letter)};
-  if (!part.input("alpha_coeff")) return;
+  if (!part.input("alpha_coeff")) {
+    if (part.is_set("alpha_power"))
+      part.log(KEEL_LOG_WARNING, "`alpha_power` is set, but not `alpha_coeff`: the medium is lossless");
+    return;
+  }
 
   const std::string kind = part.choice("absorption");
   model.absorption = kind == "stokes" ? kStokes : kind == "no_dispersion" ? kNoDispersion : kPowerLaw;
@@ -85,20 +102,54 @@ void Problem::read_physics(const keel::Part& part) {
   alpha_power = model.absorption == kStokes && !part.is_set("alpha_power") ? 2 : part.real("alpha_power");
   part.resolve("alpha_power", alpha_power);
   if (model.absorption == kPowerLaw && std::abs(alpha_power - 1) < kNearestToOne) {
-    keel::refuse(fmt::format(
-        "`alpha_power` is {:.6g}, where the dispersion of a power law grows without bound; move it at least "
-        "0.01 from 1, or set `absorption` to no_dispersion (--no_dispersion on the command line)",
-        alpha_power));
+    keel::refuse(
+        fmt::format("`alpha_power` is {:.6g}, where the dispersion of a power law grows without bound; {}",
+                    alpha_power, kWithoutDispersion));
   }
+  if (model.absorption == kStokes && alpha_power != 2) {
+    keel::refuse(
+        fmt::format("`alpha_power` is {0:.6g}, but Stokes absorption has the exponent 2. For the same loss "
+                    "at f MHz, set it to 2 and multiply `alpha_coeff` by f^({0:.6g} - 2)",
+                    alpha_power));
+  }
+}
+
+double Problem::dispersion(double alpha_coeff, double c, double k) const {
+  if (model.absorption != kPowerLaw) return 0;
+  return -2 * alpha_coeff * nepers() * std::pow(c, alpha_power) *
+         std::tan(std::numbers::pi * alpha_power / 2) * std::pow(k, alpha_power - 1);
+}
+
+void Problem::check_dispersion(const keel::Part& part) const {
+  if (model.absorption != kPowerLaw) return;
+  const keel::Input alpha = *part.input("alpha_coeff");
+  double longest = 0;
+  for (const Axis& axis : grid.axes)
+    longest = std::max(longest, axis.letter.empty() ? 0 : axis.length * axis.spacing);
+  for (const double k : {2 * std::numbers::pi / longest, largest_wavenumber(grid)}) {
+    if (dispersion(alpha.minimum, c0.minimum, k) <= -1)
+      keel::refuse(
+          fmt::format("with `alpha_power` {:.6g}, dispersion makes this medium unstable at any time step; {}",
+                      alpha_power, kWithoutDispersion));
+  }
+  // With no frequency to go by, take a wave of four points.
+  const double k = frequency > 0 ? 2 * std::numbers::pi * frequency / c0.maximum
+                                 : std::numbers::pi / 2 / grid.smallest_spacing();
+  const double shift = std::abs(dispersion(alpha.maximum, c0.maximum, k)) / 2;
+  const std::string finding = fmt::format(
+      "with `alpha_power` {:.6g}, dispersion moves the sound speed by up to {:.0f}% from `c0`, and the loss "
+      "with it; {}",
+      alpha_power, 100 * shift, kWithoutDispersion);
+  if (frequency > 0 && shift > kLargestShift) keel::refuse(finding);
+  if (shift > kNotableShift) part.log(KEEL_LOG_WARNING, finding);
 }
 
 double Problem::nepers() const {
   return 100 * std::pow(1e-6 / (2 * std::numbers::pi), alpha_power) / (20 * std::numbers::log10e);
 }
 
-double Problem::points_per_wavelength() const {
-  return c0.minimum / frequency /
-         std::max({grid.axes[0].spacing, grid.along(1).spacing, grid.axes[2].spacing});
+double Problem::highest_frequency() const {
+  return c0.minimum / 2 / std::max({grid.axes[0].spacing, grid.along(1).spacing, grid.axes[2].spacing});
 }
 
 void Problem::check_frequency(const keel::Part& part) const {
@@ -131,14 +182,9 @@ void Problem::check_frequency(const keel::Part& part) const {
 double Problem::stable_time_step(const keel::Part& part) const {
   const double c = c0.maximum;
   const double k = largest_wavenumber(grid);
-  const double alpha = model.absorption != kLossless ? part.input("alpha_coeff")->maximum * nepers() : 0;
-  const double loss = 2 * alpha * std::pow(c, alpha_power - 1) *
-                      (model.absorption == kStokes ? 1 : std::pow(k, alpha_power - 2));
-  const double dispersion = model.absorption != kPowerLaw ? 0
-                                                          : -2 * alpha * std::pow(c, alpha_power) *
-                                                                std::tan(std::numbers::pi * alpha_power / 2) *
-                                                                std::pow(k, alpha_power - 1);
-  const double stiffness = 1 + std::max(0.0, dispersion);
+  const double alpha = model.absorption != kLossless ? part.input("alpha_coeff")->maximum : 0;
+  const double loss = 2 * alpha * nepers() * std::pow(c, alpha_power - 1) * std::pow(k, alpha_power - 2);
+  const double stiffness = 1 + std::max(0.0, dispersion(alpha, c, k));
   const double limit = 4 * kStabilityMargin / (c * c * k * k * rho0.maximum / rho0.minimum);
   return (std::sqrt(loss * loss + stiffness * limit) - loss) / stiffness;
 }
@@ -187,6 +233,15 @@ void Problem::choose_time_step(const keel::Part& part) {
                     "needs at most {:.3g} s",
                     dt, c_ref, dt / largest * std::asin(c_ref / c0.maximum)));
   }
+  const bool uniform =
+      model.varying_speed == 0 && model.varying_density == 0 && model.absorption == kLossless;
+  if (!uniform && cells_per_step() > 1 && dt > stable_time_step(part)) {
+    part.log(
+        KEEL_LOG_WARNING,
+        fmt::format(
+            "the time step `dt` is {:.6g} s, which may be unstable in this medium; up to {:.3g} s is safe",
+            dt, stable_time_step(part)));
+  }
 }
 
 keel::Error Problem::instability(Index step) const {
@@ -194,8 +249,11 @@ keel::Error Problem::instability(Index step) const {
                                          "anything that its sources can give. Shorten the time "
                                          "step `dt`, now {:.6g} s (CFL {:.3g} at the largest c0); strong "
                                          "absorption, contrast or nonlinearity lowers the "
-                                         "stability limit",
-                                         step, dt, c0.maximum * dt / grid.smallest_spacing())};
+                                         "stability limit{}",
+                                         step, dt, c0.maximum * dt / grid.smallest_spacing(),
+                                         model.absorption == kPowerLaw
+                                             ? fmt::format(". If that does not help, {}", kWithoutDispersion)
+                                             : "")};
 }
 
 }  // namespace ultrasound

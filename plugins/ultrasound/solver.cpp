@@ -44,6 +44,8 @@ class Solver {
     recorder_.load();
     wave_.publish(catalogue_, schedule_.spare());
     publish_set_up();
+    if (pressure_limit() == 0)
+      part_.log(KEEL_LOG_WARNING, "there is no source, or it is zero: every result will be zero");
     part_.resolve("executor", schedule_.executor_name());
     part_.log(KEEL_LOG_INFO, problem_.summary() + ", executor " + schedule_.executor_name());
   }

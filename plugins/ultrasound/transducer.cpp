@@ -58,17 +58,23 @@ void orient(Element& element, const Grid& grid, bool tangent_given, size_t numbe
   element.tangent = t * (1 / norm(t));
 }
 
+/// The side that the radius bends, or 0 for a flat element.
+double curved_chord(const Element& element, const Grid& grid) {
+  if (element.shape == Element::kArc || element.shape == Element::kBowl) return element.width;
+  return element.shape == Element::kRectangle && grid.dimensions == 3 && element.radius > 0 ? element.height
+                                                                                            : 0;
+}
+
 void check_size(const Element& element, const Grid& grid, size_t number) {
   const auto fail = [&](const std::string& problem) {
     keel::refuse(fmt::format("element {} ({}) {}", number, kShapeNames[element.shape], problem));
   };
   if (element.shape == Element::kPoint) return;
   const bool round = element.shape == Element::kDisc || element.shape == Element::kBowl;
-  const bool curved = element.shape == Element::kArc || element.shape == Element::kBowl;
-  const bool lensed = element.shape == Element::kRectangle && grid.dimensions == 3 && element.radius > 0;
+
   if (element.width == 0) fail("needs `element_width`");
   if (!round && grid.dimensions == 3 && element.height == 0) fail("needs `element_height`");
-  const double chord = curved ? element.width : lensed ? element.height : 0;
+  const double chord = curved_chord(element, grid);
   if (chord > 2 * element.radius)
     fail(fmt::format("has `element_radius` {:.6g} m; expected at least {:.6g}, half its chord",
                      element.radius, chord / 2));
@@ -78,6 +84,18 @@ void check_size(const Element& element, const Grid& grid, size_t number) {
   if (std::max(element.width, round || grid.dimensions == 2 ? 0 : element.height) > std::sqrt(diagonal)) {
     fail(fmt::format("is {:.6g} m by {:.6g} m, which reaches outside the grid; lengths are in metres",
                      element.width, element.height));
+  }
+}
+
+/// An option that the kind of array has no use for means that another probe was intended.
+void check_array_options(const keel::Part& part) {
+  const std::string kind = part.choice("array");
+  for (const auto& [option, neutral, used] : {std::tuple{"array_elements", 1, kind != "none"},
+                                              {"array_radius", 0, kind == "curved"},
+                                              {"array_rows", 1, kind == "matrix"}}) {
+    if (!used && part.is_set(option) && part.real(option) != neutral)
+      keel::refuse(
+          fmt::format("option `{}` must be {}, or unset, when `array` is {}", option, neutral, kind));
   }
 }
 
@@ -177,6 +195,7 @@ void Element::each_node(const Grid& grid, const std::function<void(Vector, doubl
 }
 
 std::vector<Element> read_elements(const keel::Part& part, const Grid& grid) {
+  check_array_options(part);
   const bool array = part.choice("array") != "none";
   if (!part.input("element_position")) {
     if (array) keel::refuse("an array needs input `element_position`, the place of its centre");
@@ -223,6 +242,15 @@ std::vector<Element> read_elements(const keel::Part& part, const Grid& grid) {
                heights[i],
                radii[i]};
     check_size(element, grid, i + 1);
+    if (array && part.integer("array_elements") > 1 && element.width > part.real("array_pitch") * (1 + 1e-6))
+      keel::refuse("`element_width` is more than `array_pitch`, so the elements would overlap");
+  }
+  if (std::ranges::any_of(radii, [](double radius) { return radius > 0; }) &&
+      std::ranges::none_of(elements,
+                           [&](const Element& element) { return curved_chord(element, grid) > 0; })) {
+    keel::refuse(
+        "`element_radius` is a radius of curvature, but every element is flat; choose the shape arc or bowl, "
+        "or give a disc's diameter as `element_width`");
   }
   return elements;
 }

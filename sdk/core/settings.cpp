@@ -151,6 +151,14 @@ uint64_t Settings::fingerprint(const Schema& schema) const {
   return sum;
 }
 
+uint64_t Settings::outline(const Schema& schema) const {
+  Settings common = *this;
+  for (auto& [name, array] : common.inputs) {
+    if (array.view.rank > 1) array = {};
+  }
+  return common.fingerprint(schema);
+}
+
 void Settings::require_complete(const Schema& schema) const {
   for (const keel_item* item : schema.items()) {
     if ((item->flags & KEEL_ITEM_REQUIRED) != 0 && !options.contains(item->name) &&

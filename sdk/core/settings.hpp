@@ -53,6 +53,8 @@ struct Settings {
   void require_complete(const Schema& schema) const;
   /// Of everything that makes up the problem. The inputs must have been surveyed.
   uint64_t fingerprint(const Schema& schema) const;
+  /// The same without the contents of arrays of several dimensions, of which a rank may hold only its planes.
+  uint64_t outline(const Schema& schema) const;
 };
 
 }  // namespace keel

@@ -160,10 +160,14 @@ uint64_t Solver::share_surveys() {
     if (given != settings_.inputs.end())
       given->second.extremes = given->second.extremes.with({all[i].minimum, all[i].maximum, 0});
   }
+  const std::vector<uint64_t> outlines = context_->all_gather<uint64_t>({settings_.outline(schema_)});
+  if (std::ranges::count(outlines, outlines.front()) != std::ssize(outlines))
+    refuse("the ranks were given different problems: their options, outputs, single values or lists differ");
   // Ranks that were all given whole arrays have the fingerprint of a single process.
   std::vector<uint64_t> prints = context_->all_gather<uint64_t>({settings_.fingerprint(schema_)});
   prints.erase(std::unique(prints.begin(), prints.end()), prints.end());
-  return std::accumulate(prints.begin(), prints.end(), uint64_t{0}, mix);
+  return std::accumulate(prints.begin(), prints.end(), uint64_t{0},
+                         [](uint64_t a, uint64_t b) { return mix(a, b); });
 }
 
 std::vector<uint64_t> Solver::estimate_parts() {
@@ -233,6 +237,16 @@ void Solver::prepare() {
   prepared_ = true;
   changed_ = false;
   batch_ = 1;
+}
+
+void Solver::prepare_if_due() {
+  if (!needs_prepare()) return;
+  if (!streams_.empty()) {
+    throw Error(KEEL_ERROR_STATE, "settings have changed, and preparing again would end the streaming of `" +
+                                      streams_.begin()->first +
+                                      "`; call keel_solver_prepare and keel_solver_stream_output again");
+  }
+  prepare();
 }
 
 void Solver::run_parts(const std::function<keel_status(keel_part&)>& call) {

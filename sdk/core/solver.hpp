@@ -29,6 +29,8 @@ class Solver {
   std::vector<uint64_t> estimate();
   void check();
   void prepare();
+  /// Refuses if that would end a stream.
+  void prepare_if_due();
   bool needs_prepare() const { return !prepared_ || changed_; }
   /// Returns false if cancelled.
   bool advance(Index steps);

@@ -88,6 +88,8 @@ TEST_CASE_FIXTURE(JobShop,
   expect(water + "," + tissues, {"`c0` twice"});
   expect(R"("tissues": [{"c0": 1500, "density": 1000}])", {"entry 1 of `tissues`", "`density`"});
   expect(tissues + R"(, "regions": [{"tissue": "skull"}])", {"entry 1 of `regions`", "skull"});
+  expect(tissues + R"(, "regions": [{"tissue": "bone", "from": [4, -1], "to": [6, 2]}])",
+         {"entry 1 of `regions`", "metres"});
   expect(R"("c0": "nowhere.npy", "rho0": 1000)", {"nowhere.npy", "No such file"});
 
   const std::string labelled = tissues + R"(, "labels": "labels.npy")";

@@ -42,6 +42,15 @@ TEST_CASE("a communicator before MPI_Init is an error") {
   expect_error(KEEL_ERROR_STATE, {"MPI_Init"}, [&] { const Context context(early); });
 }
 
+TEST_CASE("ranks that were given different problems refuse together") {
+  const Context context(spanning());
+  const Scenario scenario = random_scenario(93, {20, 18, 15});
+  Solver solver = configured(context, scenario);
+  expect_refusal({"different problems"}, [&] { solver.set("Nt", 60 + ranks().rank).prepare(); });
+  expect_refusal({"different problems"},
+                 [&] { solver.set("Nt", 60).set("c0", 1500 + ranks().rank).prepare(); });
+}
+
 TEST_CASE("each rank gives only its own planes, and rank 0 gets the whole result") {
   const Scenario scenario = random_scenario(93, {20, 18, 15});
   REQUIRE(scenario.c0.size() > 1);

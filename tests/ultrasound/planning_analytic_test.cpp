@@ -32,7 +32,8 @@ TEST_CASE("an absorbed plane wave has the amplitude, phase, intensity and heat o
     for (const char* name : {"p_amplitude", "p_phase", "intensity", "intensity_x", "intensity_y", "heat",
                              "peak_negative_pressure", "mechanical_index"})
       solver.request(name);
-    solver.set("record_start", 1400).prepare();
+    // At 30 points per wavelength the default layer is thinner than a wave, and reflects a little of it.
+    solver.set("pml_x_size", 60).set("record_start", 1400).prepare();
     expect_error(KEEL_ERROR_STATE, {"heat", "ended"}, [&] { solver.read("heat"); });
     solver.run();
     for (const int x : {40, 140}) {

@@ -116,6 +116,25 @@ TEST_CASE_FIXTURE(Small, "dispersion is refused at and near an exponent of 1, na
   }
 }
 
+TEST_CASE_FIXTURE(Small, "an absorption law is refused where it would not give the loss asked for") {
+  solver.set("c0", 2800).set("alpha_coeff", 8).set("alpha_power", 1.1).set("absorption", "stokes");
+  expect({"`alpha_power` is 1.1", "Stokes"});
+  solver.set("absorption", "power_law").set("alpha_coeff", 20).set("alpha_power", 0.95);
+  expect({"unstable at any time step", "no_dispersion"});
+  solver.set("alpha_coeff", 8).set("alpha_power", 1.1).set("frequency", 5e5);
+  expect({"sound speed", "no_dispersion"});
+  solver.set("alpha_coeff", 0.5).prepare();
+}
+
+TEST_CASE_FIXTURE(Small, "an input that would have no effect is refused") {
+  const std::vector<int64_t> labels(120);
+  solver.lend("labels", labels, shape);
+  expect({"`labels`", "table"});
+  keel::api::check(keel_solver_set_input(solver.get(), "labels", nullptr));
+  solver.lend("delay_mask", points);
+  expect({"`delay_mask`", "`transducer_source_input`"});
+}
+
 TEST_CASE_FIXTURE(Small, "an unstable run is refused or stopped, and the solver recovers") {
   std::vector<float> start(120);
   start[50] = 1;

@@ -53,6 +53,7 @@ TEST_CASE_FIXTURE(Probe, "arrays put their elements where geometry says") {
   const std::vector<double> middle{2e-3, 4.7e-3, 1e-3};
   solver.set("Nz", 12)
       .set("array", "matrix")
+      .set("array_radius", 0)
       .set("array_rows", 3)
       .set("array_row_pitch", 4e-4)
       .lend("element_position", middle)
@@ -172,6 +173,29 @@ TEST_CASE_FIXTURE(Probe,
   CHECK((solver.run(), listener.heard == whole));
   CHECK(context.devices()[0].allocations == before.allocations);
   CHECK(context.devices()[0].used_bytes == before.used_bytes);
+
+  solver.set("element_delay", 1e-7).reset();
+  expect_error(KEEL_ERROR_STATE, {"streaming", "p_elements"}, [&] { solver.run(); });
+}
+
+TEST_CASE_FIXTURE(Probe, "settings that describe another probe are refused") {
+  solver.set("element_pressure", 1).set("element_width", 2 * solver.real("array_pitch"));
+  expect({"overlap"});
+  solver.set("element_width", solver.real("array_pitch")).set("element_radius", 0.02);
+  expect({"`element_radius`", "flat"});
+  solver.set("element_shape", "arc").prepare().set("array_radius", 0.04);
+  expect({"`array_radius`", "linear"});
+}
+
+TEST_CASE("a signal that the grid cannot carry is refused without `frequency`") {
+  const Context context(config());
+  Solver solver = ultrasound(context);
+  const std::vector<double> centre{4e-3, 4e-3};
+  std::vector<float> tone(200);
+  for (int i = 0; i < 200; ++i) tone[i] = std::sin(static_cast<float>(i) * std::numbers::pi_v<float> / 4);
+  solver.set("Nx", 16).set("Ny", 16).set("dx", 5e-4).set("Nt", 9).set("c0", 1500).set("rho0", 1000);
+  solver.lend("element_position", centre).lend("element_signal", tone).set("signal_rate", 8e6).prepare();
+  expect_refusal({"`element_signal`", "1.5e+06 Hz"}, [&] { solver.set("signal_rate", 4e7).prepare(); });
 }
 
 TEST_CASE_FIXTURE(Probe, "bad transducers are refused by name") {
@@ -188,7 +212,7 @@ TEST_CASE_FIXTURE(Probe, "bad transducers are refused by name") {
   solver.set("element_shape", "disc").set("element_width", 20);
   expect({"element 1 (disc)", "metres"});
   const std::vector<double> three(3, 0);
-  solver.set("element_width", 4e-4).lend("element_delay", three);
+  solver.set("element_width", 4e-4).set("element_radius", 0).lend("element_delay", three);
   expect({"`element_delay`", "4 elements"});
   solver.set("element_delay", 0).lend("focus", three);
   expect({"`focus` has shape (3)", "(2)"});

@@ -7,6 +7,9 @@
 namespace tools::job {
 namespace {
 
+/// In cells. A boundary that falls on a grid point must not depend on rounding.
+constexpr double kSlack = 1e-6;
+
 void require_list(const Json& list, const std::string& name) {
   if (!list.is_array() || list.empty())
     keel::refuse("`" + name + "` must be a list of objects, with at least one");
@@ -109,13 +112,8 @@ Regions::Regions(const Json& job, const std::map<std::string, int64_t>& labels,
   for (int c = 0; c < 3; ++c)
     spacing_[c] =
         solver.real(job.contains(fmt::format("d{}", "xyz"[c])) ? fmt::format("d{}", "xyz"[c]) : "dx");
-  const keel::Interval planes = solver.local_planes();
-  shape_[3 - dimensions] = planes.size();
-  first_point_[dimensions - 1] += static_cast<double>(planes.begin) * spacing_[dimensions - 1];
-  if (!job.contains("regions")) return;
-
-  require_list(job["regions"], "regions");
-  for (const Json& region : job["regions"]) {
+  if (job.contains("regions")) require_list(job["regions"], "regions");
+  for (const Json& region : job.value("regions", Json::array())) {
     const std::string where = entry_name("regions", regions_.size());
     require_keys(region, {"tissue", "from", "to", "centre", "radius"}, where);
     const Json name = region.value("tissue", Json());
@@ -127,27 +125,38 @@ Regions::Regions(const Json& job, const std::map<std::string, int64_t>& labels,
     regions_.push_back({labels.at(name), vector(region, "from", -HUGE_VAL, where),
                         vector(region, "to", HUGE_VAL, where), vector(region, "centre", 0, where),
                         round ? numbers_of(region, "radius", 0, where)[0] : HUGE_VAL});
+    if (regions_.back().radius <= 0 ||
+        std::ranges::any_of(span_of(regions_.back()), [](keel::Interval span) { return span.size() <= 0; }))
+      keel::refuse(
+          where +
+          " holds no point of the grid; lengths are in metres, `from` is below `to`, and `radius` above 0");
   }
+  const keel::Interval planes = solver.local_planes();
+  shape_[3 - dimensions] = planes.size();
+  first_point_[dimensions - 1] += static_cast<double>(planes.begin) * spacing_[dimensions - 1];
+}
+
+std::array<keel::Interval, 3> Regions::span_of(const Region& region) const {
+  std::array<keel::Interval, 3> span;
+  for (int c = 0; c < 3; ++c) {
+    const auto index = [&](double position) {
+      return static_cast<int64_t>(std::clamp(std::ceil((position - first_point_[c]) / spacing_[c] - kSlack),
+                                             0.0, static_cast<double>(shape_[2 - c])));
+    };
+    span[c] = {index(std::max(region.low[c], region.centre[c] - region.radius)),
+               index(std::min(region.high[c], region.centre[c] + region.radius + spacing_[c]))};
+  }
+  return span;
 }
 
 std::vector<uint16_t> Regions::paint() const {
   std::vector<uint16_t> labels(keel::api::element_count(shape_), background_);
   for (const Region& region : regions_) {
-    // A boundary that falls on a grid point must not depend on rounding.
-    constexpr double slack = 1e-6;
-    std::array<keel::Interval, 3> span;
-    for (int c = 0; c < 3; ++c) {
-      const auto index = [&](double position) {
-        return static_cast<int64_t>(std::clamp(std::ceil((position - first_point_[c]) / spacing_[c] - slack),
-                                               0.0, static_cast<double>(shape_[2 - c])));
-      };
-      span[c] = {index(std::max(region.low[c], region.centre[c] - region.radius)),
-                 index(std::min(region.high[c], region.centre[c] + region.radius + spacing_[c]))};
-    }
+    const std::array<keel::Interval, 3> span = span_of(region);
     const auto offset = [&](int c, int64_t i) {
       return std::pow(first_point_[c] + static_cast<double>(i) * spacing_[c] - region.centre[c], 2);
     };
-    const double reach = std::pow(std::max(0.0, region.radius + slack * spacing_[0]), 2);
+    const double reach = std::pow(std::max(0.0, region.radius + kSlack * spacing_[0]), 2);
     for (int64_t z = span[2].begin; z < span[2].end; ++z) {
       for (int64_t y = span[1].begin; y < span[1].end; ++y) {
         for (int64_t x = span[0].begin; x < span[0].end; ++x) {

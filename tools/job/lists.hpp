@@ -34,6 +34,9 @@ class Regions {
     double radius;
   };
 
+  /// The points along x, y and z that its bounding box holds.
+  std::array<keel::Interval, 3> span_of(const Region& region) const;
+
   Vector spacing_{};
   Vector first_point_{};
   hdf5::Shape shape_;

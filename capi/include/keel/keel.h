@@ -186,7 +186,7 @@ KEEL_EXPORT keel_status keel_solver_set_progress(keel_solver* solver, keel_progr
 
 /* Takes `steps` steps, or as many as are left. Collective. */
 KEEL_EXPORT keel_status keel_solver_advance(keel_solver* solver, int64_t steps);
-/* Advances to the end, preparing first if that is due. Collective. */
+/* Advances to the end, preparing first if that is due and no output is being streamed. Collective. */
 KEEL_EXPORT keel_status keel_solver_run(keel_solver* solver);
 KEEL_EXPORT keel_status keel_solver_steps(const keel_solver* solver, int64_t* done, int64_t* total);
 /* Goes back to step 0, keeping the plan and the inputs. Collective. */

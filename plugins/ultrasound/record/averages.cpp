@@ -7,7 +7,6 @@
 namespace ultrasound {
 namespace {
 
-constexpr double kDefaultSteadyCycles = 2;
 constexpr int kMostHarmonics = 32;
 
 struct AddHarmonic {
@@ -46,10 +45,11 @@ struct AddFlux {
 
 struct Magnitude {
   const float* components[3];
+  float gain;
   float* result;
   KEEL_INLINE void operator()(Index i) const {
-    result[i] =
-        hypotf(hypotf(components[0][i], components[1][i]), components[2] != nullptr ? components[2][i] : 0);
+    result[i] = gain * hypotf(hypotf(components[0][i], components[1][i]),
+                              components[2] != nullptr ? components[2][i] : 0);
   }
 };
 
@@ -102,10 +102,11 @@ struct Heat {
   }
 };
 
-struct Keep {
+struct Scale {
   const float* from;
+  float gain;
   float* to;
-  KEEL_INLINE void operator()(Index i) const { to[i] = from[i]; }
+  KEEL_INLINE void operator()(Index i) const { to[i] = gain * from[i]; }
 };
 
 }  // namespace
@@ -137,9 +138,9 @@ bool Averages::choose_window(bool needs_cycles) {
   window_ = static_cast<double>(problem_.steps - part_.integer("record_start"));
   const bool periodic = part_.is_set("steady_cycles") || steady_tone || needs_cycles;
   if (periodic) {
-    const double cycles =
-        part_.is_set("steady_cycles") || !steady_tone ? part_.real("steady_cycles") : kDefaultSteadyCycles;
+    const double cycles = steady_tone ? steady_cycles(part_) : part_.real("steady_cycles");
     window_ = cycles / part_.real("frequency") / problem_.dt;
+    flux_gain_ = static_cast<float>(1 / std::cos(std::numbers::pi * problem_.frequency * problem_.dt));
   }
   if (std::isnan(problem_.dt)) return periodic;
   if (std::abs(window_ - std::round(window_)) < 1e-6) window_ = std::round(window_);
@@ -195,10 +196,14 @@ void Averages::add_energy(keel::Workspace& memory, Catalogue& catalogue) {
   if (!wants_intensity_) return;
   for (int c = 0; c < problem_.grid.dimensions; ++c) {
     const std::string name = "intensity_" + problem_.grid.along(c).letter;
-    publish(catalogue, name, [sum = intensity_[c] = add_sum(memory, catalogue, name)] { return sum; });
+    publish(catalogue, name, [this, sum = intensity_[c] = add_sum(memory, catalogue, name)] {
+      keel::for_each(part_, size_, Scale{sum, flux_gain_, scratch_});
+      return scratch_;
+    });
   }
   publish(catalogue, "intensity", [this] {
-    keel::for_each(part_, size_, Magnitude{{intensity_[0], intensity_[1], intensity_[2]}, scratch_});
+    keel::for_each(part_, size_,
+                   Magnitude{{intensity_[0], intensity_[1], intensity_[2]}, flux_gain_, scratch_});
     return scratch_;
   });
 }
@@ -241,7 +246,7 @@ void Averages::record(Index step, Schedule& schedule) const {
     if (wants_heat_)
       keel::for_each(part_, size_, AddMoments{fields_.p, previous_, weight, moments_[0], moments_[1]});
   }
-  if (previous_ != nullptr) keel::for_each(part_, size_, Keep{fields_.p, previous_});
+  if (previous_ != nullptr) keel::for_each(part_, size_, Scale{fields_.p, 1, previous_});
 }
 
 }  // namespace ultrasound

@@ -35,6 +35,8 @@ class Averages {
   /// The window's length in steps. It need not be whole, and then its first step counts in part.
   double window_ = 1;
   Index first_step_ = 0;
+  /// Makes up for what the mean of two steps' pressures loses of a tone.
+  float flux_gain_ = 1;
 
   std::vector<float*> sums_;
   /// The real and the imaginary part of each harmonic.

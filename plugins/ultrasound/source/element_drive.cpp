@@ -1,6 +1,7 @@
 #include "source/element_drive.hpp"
 
 #include "footprint.hpp"
+#include "source/signal_checks.hpp"
 
 #include <keel/for_each.hpp>
 
@@ -196,6 +197,7 @@ void ElementDrive::load(Map speed, const std::string& changed) {
   if (signal_ != nullptr && due("element_signal")) {
     part_.copy(keel::View::of(signal_, part_.device(), {waveform_.samples, waveform_.columns}),
                part_.input("element_signal")->view);
+    if (problem_.frequency == 0) check_band(part_, problem_, waveform_.sample_rate, waveform_.columns);
   }
   if (signal_ == nullptr) waveform_.pressure = static_cast<float>(part_.input("element_pressure")->maximum);
   if (due("element_apodisation"))
@@ -208,7 +210,11 @@ void ElementDrive::load(Map speed, const std::string& changed) {
                             ? static_cast<double>(waveform_.samples + Sinc::kRadius) / waveform_.sample_rate
                         : waveform_.cycles > 0 ? waveform_.cycles / waveform_.frequency
                                                : HUGE_VAL;
-  end_time_ = *std::max_element(host_delays_.begin(), host_delays_.end()) + length;
+  const double last_start = *std::max_element(host_delays_.begin(), host_delays_.end());
+  end_time_ = last_start + length;
+  check_duration(
+      part_, problem_,
+      last_start + (std::isinf(length) ? (kRampCycles + steady_cycles(part_)) / waveform_.frequency : 0));
 }
 
 void ElementDrive::scatter(std::optional<Index> step, Map speed, float* field, bool add) const {

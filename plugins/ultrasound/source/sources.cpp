@@ -52,6 +52,8 @@ void Sources::add_point_drives(keel::Workspace& memory, const Problem& problem) 
     moves |= add("u" + grid_.along(c).letter + "_source_input", "u", c, false);
   moves |= add("transducer_source_input", "u", 0, true);
   const bool presses = add("p_source_input", "p", kPressureTarget, false);
+  if (part_.input("delay_mask") && !part_.input("transducer_source_input"))
+    keel::refuse("input `delay_mask` is set, but not `transducer_source_input`");
   if (!moves && part_.input("u_source_index"))
     keel::refuse("input `u_source_index` is set, but no signal for its points");
   if (!presses && part_.input("p_source_index"))
