@@ -125,7 +125,13 @@ RouteChoice choose_route(Seat& from, Seat& to, const std::string& wanted) {
     if (wanted == "auto" && choice.transport > Transport::swap && !swapped) continue;
     if (staged && swapped) choice.staged_share = *swapped / (*staged + *swapped);
     seconds[i] = probe.time(choice);
-    if (seconds[i] && (!best || seconds[i] < seconds[static_cast<size_t>(best->transport)])) best = choice;
+    // Within one GPU a kernel ties with the copy engine on the flat pattern, but beats it on a transpose's
+    // rows.
+    const bool favoured = choice.transport == Transport::kernel &&
+                          from.device().id().type == KEEL_DEVICE_CUDA &&
+                          same(from.device().id(), to.device().id());
+    if (seconds[i] && (favoured || !best || seconds[i] < seconds[static_cast<size_t>(best->transport)]))
+      best = choice;
   }
   if (best) return *best;
   throw Error(KEEL_ERROR_UNAVAILABLE, "transport `" + wanted + "` does not carry data from " + from.name() +

@@ -29,11 +29,14 @@ constexpr int tile_bytes(const TileShape& tile, int sets) {
   return sets * tile.lines * tile.line_stride() * static_cast<int>(sizeof(Complex));
 }
 
+constexpr Index points_per_multiprocessor(const Model& m, const Gpu& gpu) {
+  return Index{m.spectrum_pitch()} * m.length[1] * m.length[2] / gpu.multiprocessors;
+}
+
 /// Complex numbers in a tile: enough to keep a block's loads in flight, but on a small grid few enough that
 /// every multiprocessor has some tiles.
 constexpr int tile_points(const Model& m, const Gpu& gpu) {
-  const Index spectrum = Index{m.spectrum_pitch()} * m.length[1] * m.length[2];
-  return static_cast<int>(std::clamp<Index>(spectrum / gpu.multiprocessors, 1024, 4096));
+  return static_cast<int>(std::clamp<Index>(points_per_multiprocessor(m, gpu), 1024, 4096));
 }
 
 /// A power of two of lines, no more than `most` or than shared memory holds.
@@ -69,8 +72,9 @@ constexpr int choose_threads(int points, int per_thread, Cost cost) {
   return best;
 }
 
+/// A grid too small to fill the GPU with blocks needs more threads in each to hide latency.
 constexpr int points_per_thread(const Model& m, const Gpu& gpu) {
-  return tile_points(m, gpu) < 2048 ? 8 : 16;
+  return points_per_multiprocessor(m, gpu) < 6000 ? 8 : 16;
 }
 
 constexpr KernelShape column_kernel(const Model& m, bool divided, const Gpu& gpu) {

@@ -119,7 +119,7 @@ Index Recorder::read_history(Index steps) const {
   return std::max<Index>(history, 1);
 }
 
-Catalogue::Entry Recorder::at_sensors(std::function<float*()> make) const {
+Catalogue::Entry Recorder::at_sensors(const std::function<float*()>& make) const {
   return {[this] { return Catalogue::Shape{sensors_.count()}; },
           [this, make](Interval rows) {
             const auto* all = reinterpret_cast<const float*>(sensors_.assemble(make(), 1).data);

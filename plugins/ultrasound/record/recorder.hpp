@@ -47,7 +47,7 @@ class Recorder {
   Index read_history(Index steps) const;
   void add_statistics(keel::Workspace& memory, int variable, Catalogue& catalogue);
   /// An array with a value for each sensor, which `make` queues and returns.
-  Catalogue::Entry at_sensors(std::function<float*()> make) const;
+  Catalogue::Entry at_sensors(const std::function<float*()>& make) const;
 
   keel::Part part_;
   const Grid& grid_;
