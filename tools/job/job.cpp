@@ -86,7 +86,7 @@ class Job final : public Task {
   void set_option(const std::string& name, const Json& value) {
     for (const std::string& list : kLists) {
       if (list == name + "s")
-        keel::refuse("the job has the unknown key `" + name + "`; did you mean `" + list + "`?");
+        keel::refuse(fmt::format("the job has the unknown key `{}`; did you mean `{}`?", name, list));
     }
     if (name.find('\0') != std::string::npos) keel::refuse("the job has a key with a NUL in it");
     if (value.is_number()) {
