@@ -210,7 +210,7 @@ void Averages::add_energy(keel::Workspace& memory, Catalogue& catalogue) {
 
 const float* Averages::heat() const {
   const double turn = 2 * std::numbers::pi * problem_.frequency * problem_.dt;
-  const auto exponent = static_cast<float>(problem_.model.absorption == kStokes ? 2 : problem_.alpha_power);
+  const auto exponent = static_cast<float>(problem_.alpha_power);
   Heat heat{moments_[0], moments_[1],  0,           {},      static_cast<float>(turn), exponent, fields_.dt,
             fields_.c0,  fields_.rho0, fields_.tau, scratch_};
   // A harmonic beyond half the sampling rate would only count a lower one again.
