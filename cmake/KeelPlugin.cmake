@@ -1,5 +1,16 @@
 # Run-time modules: Keel's own, and plugins.
 
+# What every target with CUDA sources needs.
+function(keel_cuda_settings target)
+  target_compile_definitions(${target} PRIVATE THRUST_CUB_WRAPPED_NAMESPACE=${target})
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Which does not know that nvcc has C++20.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  else()
+    target_compile_features(${target} PRIVATE $<$<BOOL:${KEEL_CUDA}>:cuda_std_20>)
+  endif()
+endfunction()
+
 # keel_add_module(<target> <file name> <directory> <source>...)
 # A module that exports only its keel_* entry point, built and installed in <directory> under the prefix.
 function(keel_add_module target file directory)
@@ -8,12 +19,7 @@ function(keel_add_module target file directory)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${file} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${directory}
     CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY Static)
-  target_compile_definitions(${target} PRIVATE THRUST_CUB_WRAPPED_NAMESPACE=${target})
-  if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Which does not know that nvcc has C++20.
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
-  else()
-    target_compile_features(${target} PRIVATE $<$<BOOL:${KEEL_CUDA}>:cuda_std_20>)
-  endif()
+  keel_cuda_settings(${target})
   target_link_libraries(${target} PRIVATE Keel::plugin)
   target_link_options(${target} PRIVATE LINKER:--no-undefined
                       LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
@@ -40,11 +46,12 @@ function(keel_add_simd_sources target)
 endfunction()
 
 # keel_add_plugin(<name> KERNELS <source>... [SOURCES <source>...] [CPU <source>...] [CUDA <source>...]
-#                 [LIBRARIES <library>...] [DESTINATION <directory>] [FFT] [NO_INSTALL])
+#                 [LIBRARIES <library>...] [DESTINATION <directory>] [ALGORITHMS] [FFT] [NO_INSTALL])
 # Makes targets <name>_cpu and, with KEEL_CUDA, <name>_cuda. KERNELS are compiled for each back end, SOURCES
-# (host code) once for both, and CPU and CUDA for that back end alone. FFT links the distributed FFT.
+# (host code) once for both, and CPU and CUDA for that back end alone. ALGORITHMS links the scans and
+# sorts, and FFT the distributed FFT.
 function(keel_add_plugin name)
-  cmake_parse_arguments(arg "FFT;NO_INSTALL" DESTINATION "KERNELS;SOURCES;CPU;CUDA;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(arg "ALGORITHMS;FFT;NO_INSTALL" DESTINATION "KERNELS;SOURCES;CPU;CUDA;LIBRARIES" ${ARGN})
   if(NOT arg_DESTINATION)
     set(arg_DESTINATION ${CMAKE_INSTALL_LIBDIR}/keel/plugins)
   endif()
@@ -61,7 +68,7 @@ function(keel_add_plugin name)
   if(KEEL_CUDA)
     foreach(source IN LISTS arg_KERNELS)
       cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
-      cmake_path(GET source STEM stem)
+      string(MAKE_C_IDENTIFIER ${source} stem)
       file(CONFIGURE OUTPUT ${name}_${stem}.cu CONTENT "#include \"${path}\"\n")
       list(APPEND arg_CUDA ${CMAKE_CURRENT_BINARY_DIR}/${name}_${stem}.cu)
     endforeach()
@@ -72,8 +79,12 @@ function(keel_add_plugin name)
   foreach(module IN LISTS modules)
     target_include_directories(${module} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${module} PRIVATE ${arg_LIBRARIES})
-    if(arg_FFT AND module MATCHES "_(cpu|cuda)$")
-      target_link_libraries(${module} PRIVATE Keel::fft_${CMAKE_MATCH_1})
+    string(REGEX MATCH "(cpu|cuda)$" backend ${module})
+    if(arg_FFT)
+      target_link_libraries(${module} PRIVATE Keel::fft_${backend})
+    endif()
+    if(arg_ALGORITHMS)
+      target_link_libraries(${module} PRIVATE Keel::algorithms_${backend})
     endif()
   endforeach()
   if(NOT arg_NO_INSTALL)

@@ -1,17 +1,7 @@
 #include "commands.hpp"
-
-#include <CLI/CLI.hpp>
+#include "placement_flags.hpp"
 
 namespace {
-
-void add_placement(CLI::App& command, tools::Placement& placement) {
-  command.add_option("--devices", placement.devices,
-                     "Such as cpu, cuda, or cuda:0,cuda:1; by default a GPU if there is one");
-  command.add_option("--transport", placement.transport,
-                     "Between devices: auto, host, swap, hybrid or kernel");
-  command.add_option("-t,--threads", placement.threads, "CPU threads; by default OMP_NUM_THREADS, else all")
-      ->check(CLI::PositiveNumber);
-}
 
 int run(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == "ultrasound")

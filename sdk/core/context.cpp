@@ -80,7 +80,10 @@ Context::Context(ContextOptions options)
     exchange_.emplace(seats_, first_part_, static_cast<int>(shares_.size()), network_.get(),
                       options_.transport, [&](const std::string& message) { log(KEEL_LOG_INFO, message); });
   });
-  for (const auto& seat : seats_) seat->restart_counters();
+  for (const auto& seat : seats_) {
+    seat->restart_counters();
+    seat->trim();
+  }
 }
 
 void Context::open_network() {

@@ -104,6 +104,14 @@ class Device {
   /// Null if there is no room. The memory is ready for any stream.
   virtual void* allocate(size_t bytes) = 0;
   virtual void release(void* memory) = 0;
+  /// The same for work on `stream` alone, in its order. A GPU does these without waiting.
+  virtual void* allocate_on(Stream& /*stream*/, size_t bytes) { return allocate(bytes); }
+  virtual void release_on(Stream& stream, void* memory) {
+    stream.synchronize();
+    release(memory);
+  }
+  /// Gives released memory back to the system, until the device holds at most `bytes` or only what is in use.
+  virtual void trim(size_t /*bytes*/) {}
   /// Host memory that this device copies to and from at full speed.
   virtual std::shared_ptr<char> allocate_staging(size_t bytes) = 0;
   /// Opens this device's memory to `peer`, of the same back end. False if the hardware does not allow it.

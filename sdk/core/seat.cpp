@@ -25,7 +25,7 @@ void Seat::synchronize() const {
   for (const auto& stream : streams_) stream->synchronize();
 }
 
-void* Seat::allocate(size_t bytes) {
+void* Seat::allocate(size_t bytes, bool queued) {
   if (bytes == 0) return nullptr;
   const auto too_much = [&](const char* limit, size_t left) {
     return Error(KEEL_ERROR_MEMORY, "cannot allocate " + byte_text(static_cast<double>(bytes)) + " on " +
@@ -34,12 +34,14 @@ void* Seat::allocate(size_t bytes) {
   };
   const size_t size = round_up<size_t>(bytes, KEEL_ALIGNMENT);
   if (size < bytes || size > budget_left()) throw too_much("the budget has", budget_left());
-  void* memory = pool_.allocate ? pool_.allocate(device_->id(), size) : device_->allocate(size);
+  void* memory = pool_.allocate ? pool_.allocate(device_->id(), size)
+                 : queued       ? device_->allocate_on(stream(), size)
+                                : device_->allocate(size);
   if (memory == nullptr) {
     throw too_much(pool_.allocate ? "the host's allocator refused, with" : "the device has",
                    device_->free_bytes());
   }
-  blocks_[memory] = size;
+  blocks_[memory] = {size, queued && !pool_.allocate};
   counters_.used += size;
   counters_.peak = larger(counters_.peak, counters_.used);
   ++counters_.allocations;
@@ -57,15 +59,22 @@ void* Seat::allocate(size_t bytes) {
 void Seat::release(void* memory) noexcept {
   const auto block = blocks_.find(memory);
   if (block == blocks_.end()) return;
+  const size_t bytes = block->second.bytes;
+  const bool queued = block->second.queued;
   // A lost device fails to synchronise, and its memory must go all the same.
-  status_of([](const char*) {}, [&] { synchronize(); });
+  status_of([](const char*) {}, [&] { queued ? device_->release_on(stream(), memory) : synchronize(); });
   if (pool_.release) {
-    pool_.release(device_->id(), memory, block->second);
-  } else {
+    pool_.release(device_->id(), memory, bytes);
+  } else if (!queued) {
     device_->release(memory);
   }
-  counters_.used -= block->second;
+  counters_.used -= bytes;
   blocks_.erase(block);
+}
+
+void Seat::trim() noexcept {
+  status_of([](const char*) {}, [&] { synchronize(); });
+  device_->trim(2 * counters_.used);
 }
 
 std::shared_ptr<char> Seat::allocate_scoped(size_t bytes) {

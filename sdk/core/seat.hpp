@@ -38,9 +38,12 @@ class Seat {
   Stream& stream(int index = KEEL_STREAM_COMPUTE) const { return *streams_.at(index); }
   void synchronize() const;
 
-  void* allocate(size_t bytes);
-  /// Waits for the streams first, so nothing queued still uses the memory.
+  /// If `queued`, the memory is for the compute stream alone, and comes and goes in that stream's order.
+  void* allocate(size_t bytes, bool queued = false);
+  /// Work that has been queued may still use the memory.
   void release(void* memory) noexcept;
+  /// Keeps no more released memory for reuse than is in use.
+  void trim() noexcept;
   /// Released with its last copy.
   std::shared_ptr<char> allocate_scoped(size_t bytes);
 
@@ -58,7 +61,11 @@ class Seat {
   std::array<std::unique_ptr<Stream>, 2> streams_;
   PoolSettings pool_;
   PoolCounters counters_;
-  std::unordered_map<void*, size_t> blocks_;
+  struct Held {
+    size_t bytes;
+    bool queued;
+  };
+  std::unordered_map<void*, Held> blocks_;
 };
 
 using Seats = std::vector<std::unique_ptr<Seat>>;

@@ -68,6 +68,10 @@ keel_status allocate(keel_part* part, size_t bytes, void** memory) {
   return serve([&] { *memory = part->seat.allocate(bytes); });
 }
 
+keel_status allocate_queued(keel_part* part, size_t bytes, void** memory) {
+  return serve([&] { *memory = part->seat.allocate(bytes, true); });
+}
+
 void release(keel_part* part, void* memory) {
   serve([&] { part->context.release(part->seat, memory); });
 }
@@ -113,7 +117,8 @@ keel_status all_reduce(keel_part* part, int32_t stream, void* data, size_t count
 }  // namespace
 
 const keel_host kHostServices{
-    sizeof(keel_host), last_error, set_last_error, log,    info, option,      resolve,  input,     requested,
-    allocate,          release,    copy,           launch, join, synchronize, exchange, all_reduce};
+    sizeof(keel_host), last_error,     set_last_error, log,  info,   option, resolve,     input,
+    requested,         allocate,       release,        copy, launch, join,   synchronize, exchange,
+    all_reduce,        allocate_queued};
 
 }  // namespace keel

@@ -44,7 +44,14 @@ Solver::Solver(std::shared_ptr<Context> context, const std::string& name)
   }
 }
 
-Solver::~Solver() { drop_plan(); }
+Solver::~Solver() {
+  drop_plan();
+  trim_pools();
+}
+
+void Solver::trim_pools() {
+  for (keel_part& part : parts_) part.seat.trim();
+}
 
 void Solver::drop_plan() {
   for (keel_part& part : parts_) {
@@ -55,6 +62,7 @@ void Solver::drop_plan() {
   std::fill(held_.begin(), held_.end(), 0);
   settings_.resolved.clear();
   streams_.clear();
+  shortfall_.clear();
   prepared_ = failed_ = false;
   done_ = total_ = 0;
 }
@@ -114,6 +122,7 @@ void Solver::replace_input(const keel_item& item, InputArray array) {
   context_->on_each_seat(
       [&](int seat) { check_plugin(parts_[seat].type.update(parts_[seat].instance, item.name)); });
   changed_ = false;
+  if ((item.flags & KEEL_ITEM_RESTARTS) != 0) reset();
 }
 
 void Solver::request_output(const std::string& name) {
@@ -229,8 +238,10 @@ void Solver::prepare() {
     });
   } catch (...) {
     drop_plan();
+    trim_pools();
     throw;
   }
+  trim_pools();
   held_ = needed;
   fingerprint_ = fingerprint;
   total_ = planned_total_ = steps.front();
@@ -274,10 +285,14 @@ bool Solver::advance(Index steps) {
     const auto start = std::chrono::steady_clock::now();
     std::vector<int64_t> taken(parts_.size());
     run_parts([&](keel_part& part) {
-      return part.type.advance(part.instance, batch, &taken[part.info.index - part.info.first_local]);
+      const int seat = part.info.index - part.info.first_local;
+      const keel_status status = part.type.advance(part.instance, batch, &taken[seat]);
+      if (status != KEEL_ERROR_CONVERGENCE) return status;
+      if (seat == 0) shortfall_ = last_error();
+      return keel_status{KEEL_OK};
     });
     done_ += taken.front();
-    if (taken.front() < batch) total_ = done_;
+    if (taken.front() < batch || !shortfall_.empty()) total_ = done_;
     drain_streams();
 
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -290,6 +305,7 @@ bool Solver::advance(Index steps) {
       if (report.go_on == 0) return false;
     }
   }
+  if (!shortfall_.empty()) throw Error(KEEL_ERROR_CONVERGENCE, shortfall_);
   return true;
 }
 
@@ -298,6 +314,7 @@ void Solver::reset() {
   if (!prepared_) throw Error(KEEL_ERROR_STATE, "the solver is not prepared; call keel_solver_prepare first");
   run_parts([](keel_part& part) { return part.type.reset(part.instance); });
   failed_ = false;
+  shortfall_.clear();
   done_ = 0;
   total_ = planned_total_;
   restart_streams();

@@ -79,6 +79,7 @@ class Solver {
   /// Calls the plugin on every part. A failure leaves the solver failed.
   void run_parts(const std::function<keel_status(keel_part&)>& call);
   void drop_plan();
+  void trim_pools();
 
   std::shared_ptr<Context> context_;
   SolverEntry entry_;
@@ -89,6 +90,8 @@ class Solver {
   std::vector<uint64_t> held_;
   Progress progress_;
   std::map<std::string, Streaming> streams_;
+  /// Why the run ended short of its goal, if it did.
+  std::string shortfall_;
   uint64_t fingerprint_ = 0;
   bool prepared_ = false;
   bool changed_ = false;

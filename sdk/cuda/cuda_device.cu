@@ -19,6 +19,9 @@ class CudaDevice final : public Device {
     pool.allocType = cudaMemAllocationTypePinned;
     pool.location = {cudaMemLocationTypeDevice, index_};
     check_cuda(cudaMemPoolCreate(&pool_, &pool), "create a memory pool");
+    // Mapping memory is slow, so it stays until `trim`.
+    uint64_t kept = UINT64_MAX;
+    cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept);
   }
 
   ~CudaDevice() override {
@@ -35,30 +38,44 @@ class CudaDevice final : public Device {
 
   size_t free_bytes() override {
     const CurrentDevice scope(index_);
-    stream_->synchronize();  // The pool gives freed memory back to the driver here.
     size_t free = 0;
     size_t total = 0;
     check_cuda(cudaMemGetInfo(&free, &total), "measure free memory");
-    return free;
+    return free + pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent);
   }
 
   void* allocate(size_t bytes) override {
+    void* memory = allocate_on(*stream_, bytes);
+    stream_->synchronize();
+    return memory;
+  }
+
+  void* allocate_on(Stream& queue, size_t bytes) override {
     const CurrentDevice scope(index_);
     void* memory = nullptr;
-    const cudaError_t result = cudaMallocFromPoolAsync(&memory, bytes, pool_, stream());
+    const cudaError_t result = cudaMallocFromPoolAsync(&memory, bytes, pool_, native(queue));
     if (result == cudaErrorMemoryAllocation) {
       static_cast<void>(cudaGetLastError());
       return nullptr;
     }
     check_cuda(result, "allocate memory");
-    stream_->synchronize();
     return memory;
   }
 
   void release(void* memory) override {
     const CurrentDevice scope(index_);
-    cudaFreeAsync(memory, stream());
-    cudaStreamSynchronize(stream());
+    release_on(*stream_, memory);
+    cudaStreamSynchronize(native(*stream_));
+  }
+
+  void release_on(Stream& queue, void* memory) override {
+    const CurrentDevice scope(index_);
+    cudaFreeAsync(memory, native(queue));
+  }
+
+  void trim(size_t bytes) override {
+    const CurrentDevice scope(index_);
+    if (pool_bytes(cudaMemPoolAttrReservedMemCurrent) > bytes) cudaMemPoolTrimTo(pool_, bytes);
   }
 
   std::shared_ptr<char> allocate_staging(size_t bytes) override {
@@ -87,7 +104,13 @@ class CudaDevice final : public Device {
   }
 
  private:
-  cudaStream_t stream() const { return static_cast<cudaStream_t>(stream_->native()); }
+  static cudaStream_t native(Stream& queue) { return static_cast<cudaStream_t>(queue.native()); }
+
+  size_t pool_bytes(cudaMemPoolAttr attribute) const {
+    uint64_t bytes = 0;
+    cudaMemPoolGetAttribute(pool_, attribute, &bytes);
+    return bytes;
+  }
 
   int index_;
   std::string name_;

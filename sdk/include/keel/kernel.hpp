@@ -12,6 +12,14 @@
 #define KEEL_LAMBDA __attribute__((always_inline))
 #endif
 
+/// Marks a lambda that is given to `for_each`: `[=] KEEL_KERNEL (Index i) { ... }`. nvcc wants it written in
+/// a function that is not private, not a constructor, and whose return type is spelled out.
+#if defined(__CUDACC__)
+#define KEEL_KERNEL __device__
+#else
+#define KEEL_KERNEL
+#endif
+
 #if defined(__CUDA_ARCH__)
 #define KEEL_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__) || defined(__clang__) || defined(__SANITIZE_ADDRESS__)

@@ -67,6 +67,11 @@ class Part {
     check(host_->allocate(part_, bytes, &memory));
     return memory;
   }
+  void* allocate_queued(size_t bytes) const {
+    void* memory = nullptr;
+    check(host_->allocate_queued(part_, bytes, &memory));
+    return memory;
+  }
   void release(void* memory) const { host_->release(part_, memory); }
 
   /// Blocks. Axes of length 1 do not count when the shapes are compared.
@@ -165,6 +170,11 @@ class Workspace {
     blocks_.push_back(nullptr);
     blocks_.back() = part_.allocate(size);
     return static_cast<T*>(blocks_.back());
+  }
+
+  /// Adds to the estimate what the solver expects to hold in `Buffer`s.
+  void expect(double bytes) {
+    bytes_ = static_cast<uint64_t>(smaller(0x1p63, static_cast<double>(bytes_) + bytes));
   }
 
   /// A copy of a table on the device.

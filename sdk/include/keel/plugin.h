@@ -102,6 +102,10 @@ typedef struct keel_host {
    * Elements are float32, float64 or int64. */
   keel_status (*all_reduce)(keel_part* part, int32_t stream, void* data, size_t count, keel_dtype dtype,
                             int32_t operation);
+
+  /* Pool memory for work on the compute stream alone. Neither this nor its `release` waits for a GPU, so it
+   * suits temporaries, and arrays whose size depends on the data. */
+  keel_status (*allocate_queued)(keel_part* part, size_t bytes, void** memory);
 } keel_host;
 
 enum { KEEL_ALIGNMENT = 256 };
@@ -122,11 +126,13 @@ typedef struct keel_solver_class {
   const keel_item* items;
   size_t item_count;
 
-  /* Checks options and shapes, and gives the pool bytes that `prepare` would take. It takes none. */
+  /* Checks options and shapes, and gives the pool bytes that `prepare` would take: a guess, where that
+   * depends on the data. It takes none. */
   keel_status (*estimate)(const keel_host* host, keel_part* part, uint64_t* bytes);
   /* Plans, allocates and copies the inputs. `steps` is the length of the whole run. */
   keel_status (*prepare)(const keel_host* host, keel_part* part, void** instance, int64_t* steps);
-  /* Takes `steps` steps, never past the end; taking fewer ends the run. Keel waits for the streams. */
+  /* Takes `steps` steps, never past the end; taking fewer ends the run. Keel waits for the streams.
+   * A run that ends short of its goal sets `taken`, and returns KEEL_ERROR_CONVERGENCE on every part. */
   keel_status (*advance)(void* instance, int64_t steps, int64_t* taken);
   /* A live input has been replaced. NULL if the solver has none. */
   keel_status (*update)(void* instance, const char* input);

@@ -21,6 +21,7 @@ struct Item : keel_item {
   constexpr Item above(double value) const { return at_least(value).flagged(KEEL_ITEM_ABOVE_MINIMUM); }
   constexpr Item required() const { return flagged(KEEL_ITEM_REQUIRED); }
   constexpr Item live() const { return flagged(KEEL_ITEM_LIVE); }
+  constexpr Item restarts() const { return flagged(KEEL_ITEM_LIVE | KEEL_ITEM_RESTARTS); }
   constexpr Item geometry() const { return flagged(KEEL_ITEM_GEOMETRY); }
   constexpr Item incidental() const { return flagged(KEEL_ITEM_INCIDENTAL); }
   constexpr Item on_request() const { return flagged(KEEL_ITEM_ON_REQUEST); }
@@ -108,6 +109,7 @@ struct SavedRows {
 ///     std::vector<Index> shape(const std::string& output) const;
 ///     Piece read(const std::string& output, Interval rows);
 ///     void update(const std::string& input);          if it has live inputs
+///     std::string shortfall() const;                  why the run has ended short of its goal, if it has
 ///     static Interval local_planes(const Part&);      if it divides fields among the parts
 ///     const std::vector<std::string>& state_names() const;                   these three, if it saves states
 ///     void restore(const std::string& name, const SavedRows&, Index steps);
@@ -168,7 +170,13 @@ class SolverClass {
   }
 
   static keel_status advance(void* instance, int64_t steps, int64_t* taken) {
-    return with(instance, [&](Instance& self) { *taken = self.solver.advance(steps); });
+    return with(instance, [&](Instance& self) {
+      *taken = self.solver.advance(steps);
+      if constexpr (requires { self.solver.shortfall(); }) {
+        if (const std::string why = self.solver.shortfall(); !why.empty())
+          throw Error(KEEL_ERROR_CONVERGENCE, why);
+      }
+    });
   }
 
   static keel_status update(void* instance, const char* input) {

@@ -18,6 +18,7 @@ enum {
   KEEL_ERROR_UNAVAILABLE = 4,  /* A device, plugin or module is missing or cannot be loaded. */
   KEEL_ERROR_MEMORY = 5,       /* The problem does not fit the device or the budget. */
   KEEL_ERROR_IO = 6,           /* A callback failed to write or to read. */
+  KEEL_ERROR_CONVERGENCE = 7,  /* The run ended short of its tolerance. Its outputs can be read. */
   KEEL_ERROR_SOLVER = 100,     /* This solver failed; reset or prepare it. The context is fine. */
   KEEL_ERROR_DEVICE_LOST = 200 /* The device is unusable; destroy the context. */
 };
@@ -59,8 +60,8 @@ enum {
   KEEL_ITEM_LIVE = 4,          /* An input that may be replaced, at the same shape, without `prepare`. */
   KEEL_ITEM_ON_REQUEST = 8,    /* An output that exists only if requested before `prepare`. */
   KEEL_ITEM_GEOMETRY = 16,     /* An input whose values decide how much memory the problem needs. */
-  KEEL_ITEM_INCIDENTAL =
-      32 /* An option that is no part of the problem: a state saved with one value suits all. */
+  KEEL_ITEM_INCIDENTAL = 32,   /* An option that is no part of the problem: a saved state suits any value. */
+  KEEL_ITEM_RESTARTS = 64      /* A live input whose replacement takes the solver back to step 0. */
 };
 
 /* One option, input or output of a solver. Strings are UTF-8, never NULL, and live as long as the process. */
