@@ -13,11 +13,13 @@ include(cmake/KeelPlugin.cmake)
 
 add_subdirectory(sdk)
 add_subdirectory(capi)
+add_subdirectory(plugins/fem)
 add_subdirectory(plugins/fft)
 add_subdirectory(plugins/ultrasound)
 if(KEEL_TOOLS)
   add_subdirectory(tools)
   add_subdirectory(tests/bench)
+  add_subdirectory(tests/bench/fem)
   # What it takes to run the commands: modules are loaded, so nothing links to them.
   get_property(modules GLOBAL PROPERTY KEEL_MODULES)
   add_custom_target(keel_programs DEPENDS keel_command keel-kspace ${modules})

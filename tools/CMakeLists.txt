@@ -4,6 +4,7 @@ add_library(keel_tools STATIC
   io/arrays.cpp io/hdf5.cpp io/npy.cpp io/picture.cpp io/system.cpp job/job.cpp job/json_file.cpp job/lists.cpp
   kwave/format.cpp kwave/input_file.cpp kwave/task.cpp progress.cpp session.cpp
   ultrasound/command.cpp ultrasound/flags.cpp ultrasound/result_file.cpp ultrasound/results.cpp)
+add_subdirectory(fem)
 target_include_directories(keel_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(keel_tools PUBLIC Keel::keel HDF5::HDF5 fmt::fmt-header-only
                       PRIVATE nlohmann_json::nlohmann_json PNG::PNG Threads::Threads ${CMAKE_DL_LIBS})

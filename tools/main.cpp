@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "fem/command_line.hpp"
 #include "placement_flags.hpp"
 
 namespace {
@@ -41,6 +42,8 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(0.001, 3600.0));
   add_placement(*timed, placement);
   timed->callback([&] { tools::bench_ultrasound(placement, ultrasound); });
+
+  tools::add_fem_commands(app, *bench, placement);
 
   CLI::App* refire = bench->add_subcommand("refire", "Time a new transmit beside the run that follows it");
   add_placement(*refire, placement);

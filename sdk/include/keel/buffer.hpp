@@ -79,6 +79,7 @@ template <class T>
 class Resident {
  public:
   Resident() = default;
+  explicit Resident(Buffer<T> values) : data_(values.data()), copy_(std::move(values)) {}
   Resident(const Part& part, const View& values) : data_(reinterpret_cast<const T*>(values.data)) {
     const View given = values.squeezed();
     const View packed = given.packed();

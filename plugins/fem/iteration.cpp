@@ -1,0 +1,129 @@
+#include "iteration.hpp"
+
+#include "algebra/properties.hpp"
+#include "text.hpp"
+
+#include <cfloat>
+
+namespace fem {
+namespace {
+
+/// The residual over the diagonal may be this many times the tolerance.
+constexpr double kPerDiagonalSlack = 100;
+/// A residual within this many roundings of |A| |x| + |b| is as good as any.
+constexpr double kFloor = 4 * DBL_EPSILON;
+/// Unless it is above this, as when a singular matrix has sent x towards infinity.
+constexpr double kHighestFloor = 1e-4;
+
+double square(double value) { return value * value; }
+
+Sums<3> norms_of(const Problem& problem) {
+  const double* const b = problem.b;
+  const float* const weight = problem.matrix.weight.data();
+  return problem.sums.total(each_element<3>(
+      problem.matrix.rows(), [=] KEEL_KERNEL(Index i) { return norm_terms(b[i], weight[i]); }));
+}
+
+Sums<5> residual_norms(const Problem& problem, double* x, double* kept) {
+  const double* const b = problem.b;
+  const float* const weight = problem.matrix.weight.data();
+  problem.matrix.halo.refresh(x);
+  return problem.sums.total(row_fold<5, Sums<2>, Plus>(
+      problem.matrix.off_diagonal.view<double>(),
+      [=] KEEL_KERNEL(int /*row*/, int column, double value) {
+        const double term = value * x[column];
+        return Sums<2>{{term, fabs(term)}};
+      },
+      [=] KEEL_KERNEL(int i, const Sums<2>& beside) {
+        const double residual = b[i] - (x[i] + beside.of[0]);
+        const Sums<3> norms = norm_terms(residual, weight[i]);
+        const Sums<3> scale = norm_terms(fabs(b[i]) + fabs(x[i]) + beside.of[1], weight[i]);
+        if (kept != nullptr) kept[i] = residual;
+        return Sums<5>{{norms.of[0], norms.of[1], norms.of[2], scale.of[kTrue], scale.of[kPerDiagonal]}};
+      }));
+}
+
+}  // namespace
+
+Iteration::Iteration(const Matrix& matrix, const Summation& sums, Method& method, const double* b,
+                     const Settings& settings, Index limit, bool floating)
+    : status_(matrix.part(), 1),
+      problem_{matrix, sums, b, status_.data(), {}},
+      method_(method),
+      settings_(settings),
+      limit_(limit),
+      load_(norms_of(problem_)) {
+  const auto goal = [&](double tolerance) {
+    return Goal{{square(tolerance) * load_.of[kTrue],
+                 square(kPerDiagonalSlack * tolerance) * load_.of[kPerDiagonal]}};
+  };
+  wanted_ = goal(settings.tolerance);
+  // The method aims a little lower, since its own residual rounds differently. But it cannot remove what
+  // rounding leaves along a null vector, and would go astray in trying.
+  problem_.goal = goal(larger(0.999 * settings.tolerance, floating ? 1e-13 : 1e-17));
+  if (load_.of[kScaled] == 0) keel::fill(matrix.part(), method.x(0), matrix.rows(), 0.0);
+  review(kReached);
+}
+
+Iteration::Measured Iteration::measure() {
+  // While the run goes on, the method keeps a residual of its own.
+  const Sums<5> sums = residual_norms(problem_, method_.x(done()), ended_ ? method_.residual() : nullptr);
+  return {{{sums.of[0], sums.of[1], sums.of[2]}}, {sums.of[3], sums.of[4]}};
+}
+
+double Iteration::true_residual() {
+  return ended_ ? history_.back() : relative(measure().residual.of[kTrue]);
+}
+
+void Iteration::review(int verdict) {
+  ended_ = true;
+  const Measured found = measure();
+  history_.back() = relative(found.residual.of[kTrue]);
+  Goal reachable = wanted_;
+  for (const Norm norm : {kTrue, kPerDiagonal})
+    reachable.of[norm] = larger(wanted_.of[norm], smaller(square(kFloor) * found.scale[norm],
+                                                          square(kHighestFloor) * load_.of[norm]));
+  if (reachable.met_by(found.residual)) return;
+
+  const std::string after = "after " + std::to_string(done()) + " iterations";
+  if (verdict == kNegativeCurvature) refuse_indefinite("a search direction p has p'Ap <= 0 " + after);
+  if (verdict == kDiverged && settings_.method != "jacobi")
+    refuse_indefinite("the residual has grown without bound " + after);
+  if (verdict == kDiverged) {
+    throw keel::Error(
+        KEEL_ERROR_SOLVER,
+        "Jacobi diverges: its residual is growing " + after +
+            (settings_.omega ? ". Lower `omega`, leave it out for a safe damping, or use the method cg or amg"
+                             : ". The matrix is neither diagonally dominant nor positive definite, as cg and "
+                               "amg would need too"));
+  }
+  const double scaled = found.residual.of[kScaled];
+  if (verdict == kReached && done() < limit_ && scaled < 0.9 * at_last_start_) {
+    at_last_start_ = scaled;
+    ended_ = false;
+    keel::fill(problem_.matrix.part(), problem_.status, 1,
+               Status{kRunning, done(), done(), scaled, scaled, 1, 0, {}});
+    return method_.start(problem_, done());
+  }
+  shortfall_ = "the method " + settings_.method + " has not converged: the relative residual is " +
+               number_text(history_.back()) + " " + after + ", against a tolerance of " +
+               number_text(settings_.tolerance) +
+               (done() < limit_ ? ", and it no longer falls. The matrix may be singular"
+                                : ". Raise `max_iterations`") +
+               (settings_.method == "amg" ? "" : ", or try the method amg");
+}
+
+Index Iteration::advance(Index steps) {
+  const int first = done();
+  while (!ended_ && done() - first < steps) {
+    method_.queue(problem_, done(),
+                  static_cast<int>(smaller<Index>(method_.batch(), steps - (done() - first))));
+    const Status status = status_.at(0);
+    while (done() < status.iterations)
+      history_.push_back(relative(status.history[history_.size() % kMostQueued]));
+    if (status.verdict != kRunning || done() == limit_) review(status.verdict);
+  }
+  return done() - first;
+}
+
+}  // namespace fem

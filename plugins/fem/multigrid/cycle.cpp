@@ -1,0 +1,89 @@
+// The V-cycle.
+#include "multigrid/hierarchy.hpp"
+
+namespace fem {
+namespace {
+
+using Level = Hierarchy::Level;
+
+SlicedView<float> off_diagonal(const Level& level) { return level.matrix->off_diagonal.view<float>(); }
+
+/// Smooths x, given its residual `r`. Unless `adds`, x is taken to be zero.
+struct Smooth {
+  const float* r;
+  float gain;
+  float slope;
+  float* x;
+  bool adds;
+
+  Smooth(const Level& level, const float* residual, bool add)
+      : r(residual), gain(level.gain), slope(level.slope), x(level.x.data()), adds(add) {}
+
+  FEM_DEVICE float operator()(int i, float beside) const {
+    return x[i] = (adds ? x[i] : 0) + (gain - slope) * r[i] - slope * beside;
+  }
+};
+
+void smooth(const Level& level, float* r, bool adds) {
+  level.matrix->halo.refresh(r);
+  queue_fold(level.matrix->part(), product(off_diagonal(level), r, Smooth(level, r, adds)));
+}
+
+void find_residual(const Level& level) {
+  const float* const b = level.b.data();
+  float* const x = level.x.data();
+  float* const r = level.r.data();
+  level.matrix->halo.refresh(x);
+  queue_fold(level.matrix->part(), product(off_diagonal(level), x, [=] KEEL_KERNEL(int i, float beside) {
+               r[i] = b[i] - (x[i] + beside);
+             }));
+}
+
+template <class Value>
+void multiply(const Part& part, const Sliced& matrix, const float* from, float* to, bool adds) {
+  queue_fold(part, product(matrix.view<Value>(), from, [=] KEEL_KERNEL(int i, Value sum) {
+               to[i] = (adds ? to[i] : 0) + static_cast<float>(sum);
+             }));
+}
+
+}  // namespace
+
+void Hierarchy::queue_cycle(const Summation& sums, double* dot) const {
+  const Part& part = levels_.front().matrix->part();
+  const size_t smoothed = levels_.size() - (inverse_ ? 1 : 0);
+  for (size_t depth = 0; depth < smoothed; ++depth) {
+    const Level& level = levels_[depth];
+    smooth(level, level.b.data(), false);
+    if (depth + 1 == levels_.size()) break;
+    find_residual(level);
+    multiply<float>(part, level.restriction, level.r.data(), levels_[depth + 1].b.data(), false);
+  }
+  if (inverse_) {
+    inverse_->halo.refresh(levels_.back().b.data());
+    multiply<double>(part, inverse_->rows, levels_.back().b.data(), levels_.back().x.data(), false);
+  }
+  for (size_t depth = smoothed; depth-- > 0;) {
+    const Level& level = levels_[depth];
+    if (depth + 1 < levels_.size())
+      multiply<float>(part, level.prolongation, levels_[depth + 1].x.data(), level.x.data(), true);
+    find_residual(level);
+    if (depth > 0) smooth(level, level.r.data(), true);
+  }
+
+  const Level& top = levels_.front();
+  const float* const b = top.b.data();
+  const float* const x = top.x.data();
+  if (smoothed == 0) {
+    return sums.queue(each_element<1>(top.matrix->rows(),
+                                      [=] KEEL_KERNEL(Index i) { return Sums<1>{{double{b[i]} * x[i]}}; }),
+                      StoreSums<1>{dot});
+  }
+  const Smooth last(top, top.r.data(), true);
+  top.matrix->halo.refresh(top.r.data());
+  sums.queue(
+      product<1>(off_diagonal(top), top.r.data(),
+                 [=] KEEL_KERNEL(int i, float beside) { return Sums<1>{{double{b[i]} * last(i, beside)}}; }),
+      StoreSums<1>{dot});
+}
+
+}  // namespace fem

@@ -1,0 +1,52 @@
+// Smoothed-aggregation multigrid, as a preconditioner: one V-cycle in single precision.
+#pragma once
+
+#include "algebra/matrix.hpp"
+#include "multigrid/aggregation.hpp"
+
+#include <memory>
+
+namespace fem {
+
+class Hierarchy {
+ public:
+  /// Collective. `finest` has both precisions, and must outlive this. If it is `floating`, constants are its
+  /// null space. `aggregates` are those of each level: any that are there are used, and the rest are added.
+  Hierarchy(const Matrix& finest, bool floating, const Summation& sums, std::vector<Aggregates>& aggregates);
+
+  float* input() const { return levels_.front().b.data(); }
+  const float* output() const { return levels_.front().x.data(); }
+  /// Collective: queues a cycle, and leaves input . output in `dot`, on the device.
+  void queue_cycle(const Summation& sums, double* dot) const;
+
+  /// The rows and the entries of each level, over all parts.
+  const std::vector<Index>& sizes() const { return sizes_; }
+
+  struct Level {
+    const Matrix* matrix;
+    /// The smoother is x += (gain - slope A) r.
+    float gain = 0;
+    float slope = 0;
+    /// To and from the next level.
+    Sliced restriction{};
+    Sliced prolongation{};
+    Buffer<float> b{};
+    Buffer<float> x{};
+    Buffer<float> r{};
+  };
+
+  /// A part's rows of the last level's inverse.
+  struct Inverse {
+    Halo halo;
+    Sliced rows{};
+  };
+
+ private:
+  std::vector<std::unique_ptr<Matrix>> coarse_;
+  std::vector<Level> levels_;
+  /// Null if the last level is too large, and is only smoothed.
+  std::unique_ptr<Inverse> inverse_;
+  std::vector<Index> sizes_;
+};
+
+}  // namespace fem

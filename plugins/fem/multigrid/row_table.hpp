@@ -1,0 +1,135 @@
+// A hash table in which a team of threads adds up one sparse row. On a GPU a team is a block; on a CPU, one
+// thread. The sums are fixed-point integers, so they do not depend on the order of the terms.
+#pragma once
+
+#include "algebra/kernels.hpp"
+
+#include <algorithm>
+
+namespace fem {
+
+#ifdef __CUDACC__
+struct Team {
+  static FEM_DEVICE int member() { return static_cast<int>(threadIdx.x); }
+  static FEM_DEVICE int size() { return static_cast<int>(blockDim.x); }
+  static FEM_DEVICE void meet() { __syncthreads(); }
+  static FEM_DEVICE int claim(int* place, int free, int key) {
+    return keel::atomic_replace(place, free, key);
+  }
+  template <class T>
+  static FEM_DEVICE T add(T* place, T value) {
+    return keel::atomic_add(place, value);
+  }
+  static FEM_DEVICE void raise(uint32_t* place, uint32_t value) { keel::atomic_max(place, value); }
+};
+#else
+struct Team {
+  static int member() { return 0; }
+  static int size() { return 1; }
+  static void meet() {}
+  static int claim(int* place, int /*free*/, int key) { return std::exchange(*place, key); }
+  template <class T>
+  static T add(T* place, T value) {
+    return std::exchange(*place, *place + value);
+  }
+  static void raise(uint32_t* place, uint32_t value) { *place = larger(*place, value); }
+};
+#endif
+
+class RowTable {
+ public:
+  /// The memory of a table with 2^bits slots, in 8-byte words.
+  static KEEL_INLINE constexpr Index words(int bits) { return (Index{2} << bits) + 2; }
+
+  /// The team must meet before it adds.
+  FEM_DEVICE RowTable(Index* memory, int bits)
+      : state_(reinterpret_cast<State*>(memory)),
+        sums_(memory + 2),
+        keys_(reinterpret_cast<int*>(sums_ + (Index{1} << bits))),
+        used_(keys_ + (Index{1} << bits)),
+        bits_(bits) {
+    for (Index slot = Team::member(); slot < Index{1} << bits; slot += Team::size()) release(slot);
+    if (Team::member() == 0) *state_ = {};
+  }
+
+  FEM_DEVICE int count() const { return state_->count; }
+  /// If so, terms have been lost.
+  FEM_DEVICE bool overflowed() const { return state_->overflowed != 0; }
+  FEM_DEVICE int key(int i) const { return keys_[used_[i]]; }
+  FEM_DEVICE double sum(int i) const { return static_cast<double>(sums_[used_[i]]); }
+
+  /// The whole team calls this. Gives the power of two by which to multiply terms so that `count` of them fit
+  /// in a sum, if none is above the greatest of the members' `magnitude`s.
+  FEM_DEVICE double unit_for(double magnitude, Index count) const {
+    Team::raise(&state_->exponent, static_cast<uint32_t>(same_bits<uint64_t>(magnitude) >> 52));
+    Team::meet();
+    const int count_exponent =
+        static_cast<int>(same_bits<uint32_t>(static_cast<float>(count + 1)) >> 23) - 126;
+    const int exponent = static_cast<int>(state_->exponent) - 1022 + count_exponent;
+    return same_bits<double>(static_cast<uint64_t>(1023 + smaller(larger(62 - exponent, -1000), 1000)) << 52);
+  }
+
+  /// `term` has been multiplied by the unit.
+  FEM_DEVICE void add(int key, double term) const {
+    const uint32_t mask = (1U << bits_) - 1;
+    uint32_t slot = static_cast<uint32_t>(key) * 0x9e3779b1 >> (32 - bits_);
+    for (int probe = 0; probe < kMostProbes; ++probe, slot = (slot + probe) & mask) {
+      int held = keel::atomic_load(keys_ + slot);
+      if (held == kFree) held = Team::claim(keys_ + slot, kFree, key);
+      if (held == kFree) used_[Team::add(&state_->count, 1)] = static_cast<int>(slot);
+      if (held == kFree || held == key) {
+        Team::add(reinterpret_cast<uint64_t*>(sums_ + slot), static_cast<uint64_t>(static_cast<Index>(term)));
+        return;
+      }
+    }
+    keel::atomic_store(&state_->overflowed, 1);
+  }
+
+  /// The whole team calls this, and `take(rank, i)` is called once for each entry, with its rank among the
+  /// keys.
+  template <class Take>
+  FEM_DEVICE void for_ranked(const Take& take) const {
+    const int entries = count();
+#ifdef __CUDACC__
+    for (int i = Team::member(); i < entries; i += Team::size()) {
+      const int own = key(i);
+      int rank = 0;
+      for (int other = 0; other < entries; ++other) rank += key(other) < own ? 1 : 0;
+      take(rank, i);
+    }
+#else
+    std::sort(used_, used_ + entries, [this](int a, int b) { return keys_[a] < keys_[b]; });
+    for (int i = 0; i < entries; ++i) take(i, i);
+#endif
+  }
+
+  /// The whole team calls this, once it has met.
+  FEM_DEVICE void clear() const {
+    for (int i = Team::member(); i < count(); i += Team::size()) release(used_[i]);
+    Team::meet();
+    if (Team::member() == 0) *state_ = {};
+  }
+
+ private:
+  static constexpr int kFree = -1;
+  static constexpr int kMostProbes = 48;
+
+  struct State {
+    int count;
+    int overflowed;
+    uint32_t exponent;
+  };
+
+  FEM_DEVICE void release(Index slot) const {
+    keys_[slot] = kFree;
+    sums_[slot] = 0;
+  }
+
+  State* state_;
+  Index* sums_;
+  int* keys_;
+  int* used_;
+  int bits_;
+};
+
+}  // namespace fem

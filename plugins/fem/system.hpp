@@ -1,0 +1,86 @@
+// A linear system as both solvers pose it: whole on every part, in the caller's numbering. This orders it,
+// divides it among the parts, scales it, and solves it.
+#pragma once
+
+#include "iteration.hpp"
+
+#include <keel/plugin.hpp>
+
+namespace fem {
+
+struct WholeMatrix {
+  RowsView<double> rows;
+  /// Let go as soon as the rows have been read.
+  std::shared_ptr<void> storage;
+  /// Known for an assembled matrix, which is also known to be symmetric and not indefinite.
+  std::optional<bool> floating;
+};
+
+/// Its calls are collective, but for the const ones.
+class System {
+ public:
+  explicit System(const Part& part) : part_(part), settings_(part) {}
+
+  const Settings& settings() const { return settings_; }
+  /// A later matrix must have the pattern of the first. A load must follow.
+  void set_matrix(WholeMatrix whole);
+  /// Whether constants are the matrix's null space. The solution then has a mean of zero.
+  bool floating() const { return floating_; }
+  /// For a floating matrix, the rows' weights in that mean; by default they are equal.
+  void set_volumes(Buffer<double> volumes) { volumes_ = std::move(volumes); }
+  /// A floating matrix needs a load that sums to zero. `context` opens the message if it does not.
+  void set_load(const double* load, const char* context);
+  void set_guess(const double* guess);
+
+  Index steps() const { return limit_; }
+  void reset() { iteration_.reset(); }
+  Index advance(Index steps) { return iteration().advance(steps); }
+  std::string shortfall() const { return iteration_ ? iteration_->shortfall() : ""; }
+
+  /// On the first part; empty on the others.
+  Buffer<double> solution();
+  /// The outputs that both solvers have.
+  std::vector<Index> shape(const std::string& output) const;
+  keel::Piece read(const std::string& output, Interval rows);
+
+ private:
+  void choose_order(const RowsView<double>& whole);
+  std::string row_name(Index own_row) const;
+  void check_diagonal(const Diagonal& diagonal) const;
+  /// Gives whether it is symmetric.
+  bool check_matrix();
+  std::unique_ptr<Hierarchy> make_hierarchy();
+  Iteration& iteration();
+
+  Part part_;
+  Settings settings_;
+  std::optional<Summation> sums_;
+  /// The caller's row at each place; empty if they are the same.
+  Buffer<uint32_t> order_;
+  Division division_;
+  Index limit_ = 0;
+
+  std::optional<Matrix> matrix_;
+  bool floating_ = false;
+  std::vector<Aggregates> aggregates_;
+  /// The matrix's weights when the aggregates were chosen.
+  Buffer<float> aggregated_weights_;
+  std::vector<Index> level_sizes_;
+  std::unique_ptr<Method> method_;
+
+  Buffer<double> volumes_;
+  /// Scaled, and divided by `unit_`, so that it suits single precision.
+  Buffer<double> load_;
+  double unit_ = 1;
+  /// This part's rows, as given.
+  Buffer<double> guess_;
+  std::optional<Iteration> iteration_;
+  double scalar_output_ = 0;
+};
+
+/// The piece of an output that the first part holds whole.
+inline keel::Piece piece_from_first(const Part& part, const keel::View& whole, Interval rows) {
+  return keel::piece_of_slab(whole, {0, part.index() == 0 ? whole.shape[0] : 0}, rows);
+}
+
+}  // namespace fem

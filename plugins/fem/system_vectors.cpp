@@ -1,0 +1,138 @@
+// A system's load, guess and outputs, between the caller's numbering and the parts'.
+#include "system.hpp"
+#include "text.hpp"
+
+namespace fem {
+namespace {
+
+/// From a part's own row to the caller's.
+struct CallersRow {
+  const uint32_t* order;
+  Index first;
+  FEM_DEVICE Index operator()(Index i) const { return order != nullptr ? order[first + i] : first + i; }
+};
+
+struct Volumes {
+  const double* given;
+  FEM_DEVICE double operator()(Index row) const { return given != nullptr ? given[row] : 1; }
+};
+
+/// The sums of the load, of its magnitudes, and of the volumes.
+Sums<3> balance_of(const Matrix& matrix, const Summation& sums, CallersRow row, const double* load,
+                   Volumes volume) {
+  return sums.total(each_element<3>(matrix.rows(), [=] KEEL_KERNEL(Index i) {
+    return Sums<3>{{load[row(i)], fabs(load[row(i)]), volume(row(i))}};
+  }));
+}
+
+/// Takes `excess` from each unit of volume, scales, and gives the unit of the result.
+double scale_load(const Matrix& matrix, const Summation& sums, CallersRow row, const double* load,
+                  Volumes volume, double excess, double* b) {
+  const double* const root = matrix.root.data();
+  const double size = sums.total(each_element<1>(matrix.rows(),
+                                                 [=] KEEL_KERNEL(Index i) {
+                                                   b[i] = (load[row(i)] - excess * volume(row(i))) / root[i];
+                                                   return Sums<1>{{fabs(b[i])}};
+                                                 }))
+                          .of[0];
+  if (!std::isfinite(size))
+    keel::refuse("the right-hand side overflows double precision when it is divided by the diagonal");
+  const double unit = size > 0 ? std::exp2(std::ilogb(size) - std::ilogb(matrix.division.total()) / 2) : 1;
+  for_each(matrix.part(), matrix.rows(), [=] KEEL_KERNEL(Index i) { b[i] /= unit; });
+  return unit;
+}
+
+void scale_guess(const Matrix& matrix, const double* guess, double unit, double* x) {
+  const double* const root = matrix.root.data();
+  for_each(matrix.part(), matrix.rows(),
+           [=] KEEL_KERNEL(Index i) { x[i] = guess != nullptr ? guess[i] * fabs(root[i]) / unit : 0; });
+}
+
+}  // namespace
+
+void System::set_load(const double* load, const char* context) {
+  const CallersRow row{order_.data(), division_.first()};
+  const Volumes volume{volumes_.data()};
+  double excess = 0;
+  if (floating_) {
+    const Sums<3> balance = balance_of(*matrix_, *sums_, row, load, volume);
+    if (std::abs(balance.of[0]) > larger(settings_.imbalance, 1e-12) * balance.of[1]) {
+      keel::refuse(std::string(context) + " must balance, but they total " + number_text(balance.of[0]) +
+                   " where a solution needs 0. That is " +
+                   number_text(std::abs(balance.of[0]) / balance.of[1]) +
+                   " of their magnitude; to have it spread evenly and removed, raise `imbalance` above that");
+    }
+    excess = balance.of[0] / balance.of[2];
+  }
+  iteration_.reset();
+  if (load_.size() == 0) load_ = Buffer<double>(part_, matrix_->rows());
+  unit_ = scale_load(*matrix_, *sums_, row, load, volume, excess, load_.data());
+}
+
+void System::set_guess(const double* guess) {
+  iteration_.reset();
+  guess_ = Buffer<double>(part_, division_.own());
+  const CallersRow row{order_.data(), division_.first()};
+  double* const own = guess_.data();
+  for_each(part_, guess_.size(), [=] KEEL_KERNEL(Index i) { own[i] = guess[row(i)]; });
+}
+
+Iteration& System::iteration() {
+  if (!iteration_) {
+    scale_guess(*matrix_, guess_.data(), unit_, method_->x(0));
+    iteration_.emplace(*matrix_, *sums_, *method_, load_.data(), settings_, limit_, floating_);
+  }
+  return *iteration_;
+}
+
+Buffer<double> System::solution() {
+  const double* const scaled = iteration().x();
+  const double* const root = matrix_->root.data();
+  const double unit = unit_;
+  Buffer<double> result(part_, division_.own());
+  double* const own = result.data();
+  for_each(part_, result.size(), [=] KEEL_KERNEL(Index i) { own[i] = scaled[i] * unit / fabs(root[i]); });
+  if (floating_) {
+    const CallersRow row{order_.data(), division_.first()};
+    const Volumes volume{volumes_.data()};
+    const Sums<2> totals = sums_->total(each_element<2>(result.size(), [=] KEEL_KERNEL(Index i) {
+      return Sums<2>{{own[i] * volume(row(i)), volume(row(i))}};
+    }));
+    const double mean = totals.of[0] / totals.of[1];
+    for_each(part_, result.size(), [=] KEEL_KERNEL(Index i) { own[i] -= mean; });
+  }
+  if (part_.count() > 1) {
+    std::vector<Index> counts(part_.count());
+    for (int peer = 0; peer < part_.count(); ++peer) counts[peer] = division_[peer].size();
+    Buffer<double> whole(part_, part_.index() == 0 ? division_.total() : 0);
+    part_.exchange(keel::plan_gather(part_.index(), 0, own, whole.data(), counts));
+    result = std::move(whole);
+  }
+  if (order_.size() == 0) return result;
+  Buffer<double> restored(part_, result.size());
+  const uint32_t* const order = order_.data();
+  const double* const from = result.data();
+  double* const to = restored.data();
+  for_each(part_, result.size(), [=] KEEL_KERNEL(Index i) { to[order[i]] = from[i]; });
+  return restored;
+}
+
+std::vector<Index> System::shape(const std::string& output) const {
+  if (output == "history") return {iteration_ ? iteration_->done() + 1 : 1};
+  if (output == "levels") return {std::ssize(level_sizes_) / 2, 2};
+  return {};
+}
+
+keel::Piece System::read(const std::string& output, Interval rows) {
+  using keel::View;
+  if (output == "levels")
+    return piece_from_first(
+        part_, View::of(level_sizes_.data(), keel::kHost, {std::ssize(level_sizes_) / 2, 2}), rows);
+  const std::vector<double>& history = iteration().history();
+  if (output == "history")
+    return piece_from_first(part_, View::of(history.data(), keel::kHost, {std::ssize(history)}), rows);
+  scalar_output_ = output == "residual" ? iteration().true_residual() : iteration().done();
+  return piece_from_first(part_, View::of(&scalar_output_, keel::kHost, {1}), rows);
+}
+
+}  // namespace fem

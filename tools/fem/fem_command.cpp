@@ -1,0 +1,79 @@
+#include "fem/solving.hpp"
+#include "fem/vtu.hpp"
+#include "io/system.hpp"
+
+#include <charconv>
+
+namespace tools {
+namespace {
+
+/// The solver knows an element by its place, and the user by its tag and groups.
+std::string with_element_named(const GmshMesh& mesh, std::string message) {
+  const std::string_view word = "element ";
+  const size_t at = message.find(word);
+  if (at == std::string::npos) return message;
+  const char* const digits = message.data() + at + word.size();
+  size_t element = 0;
+  const auto [end, error] = std::from_chars(digits, message.data() + message.size(), element);
+  return error == std::errc()
+             ? message.replace(at + word.size(), end - digits, describe_element(mesh, element))
+             : message;
+}
+
+void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& request) {
+  const GmshMesh::Cells& domain = mesh.domain();
+  const Conditions fixed = dirichlet_conditions(mesh, request.dirichlet);
+  const Conditions flux = flux_conditions(mesh, request.neumann);
+  const std::vector<double> conductivity = values_by_region(mesh, "conductivity", request.conductivity, 1);
+  const std::vector<double> reaction = values_by_region(mesh, "reaction", request.reaction, 0);
+  const std::vector<double> source = values_by_region(mesh, "source", request.source, 0);
+  solver.lend("nodes", mesh.coordinates, {mesh.node_count(), 3})
+      .lend("elements", domain.nodes, {std::ssize(domain.tags), mesh.dimension + 1})
+      .lend("regions", domain.regions)
+      .lend("conductivity_by_region", conductivity)
+      .lend("reaction_by_region", reaction)
+      .lend("source_by_region", source);
+  if (!fixed.values.empty())
+    solver.lend("dirichlet_nodes", fixed.nodes).lend("dirichlet_values", fixed.values);
+  if (!flux.values.empty())
+    solver.lend("flux_facets", flux.nodes, {std::ssize(flux.values), mesh.dimension})
+        .lend("flux", flux.values);
+  try {
+    solver.prepare();
+  } catch (const keel::Error& error) {
+    throw keel::Error(error.status(), with_element_named(mesh, error.what()));
+  }
+}
+
+}  // namespace
+
+void fem_command(const Placement& placement, const FemRequest& request) {
+  Session::run(placement, [&](const Session& session) {
+    keel::api::Solver solver = make_solver(session, "poisson", request.options);
+    std::optional<StagedFile> staged;
+    GmshMesh mesh;
+    session.together([&] {
+      if (session.leads()) staged.emplace(request.output, std::vector{request.mesh});
+      const auto [bytes, size] = map_file(request.mesh);
+      mesh = parse_gmsh(request.mesh, {bytes.get(), size});
+    });
+    prepare(solver, mesh, request);
+    if (session.leads()) {
+      fmt::print("{} nodes, {} {}, on {}\n", mesh.node_count(), mesh.domain().tags.size(),
+                 mesh.dimension == 3 ? "tetrahedra" : "triangles", session.device_summary());
+    }
+    run_and_report(session, solver);
+    const std::vector<double> u = solver.read<double>("u");
+    const std::vector<double> gradient =
+        request.gradient ? solver.read<double>("gradient") : std::vector<double>{};
+    session.together([&] {
+      if (!staged) return;
+      TextOutput out(staged->path(), request.output);
+      write_vtu(out, request.binary, mesh, u, gradient);
+      out.close();
+      staged->commit();
+    });
+  });
+}
+
+}  // namespace tools

@@ -1,0 +1,135 @@
+// A place in a file of text and binary numbers. Its failures name the file and the line.
+#pragma once
+
+#include <keel/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+namespace tools {
+
+/// Takes a leading plus, and Fortran's D for E. False unless all of `word` is one finite number.
+template <class T>
+bool parse_number(std::string_view word, T& value) {
+  if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (end != word.data() + word.size() && (*end == 'D' || *end == 'd') && word.size() < 64) {
+      std::string plain(word);
+      plain[end - word.data()] = 'e';
+      return plain.find_first_of("Dd") == std::string::npos && parse_number(plain, value);
+    }
+    if (error == std::errc() && !std::isfinite(value)) return false;
+  }
+  return error == std::errc() && end == word.data() + word.size();
+}
+
+/// Enough of a file's text to show in a message.
+inline std::string excerpt(std::string_view text) {
+  std::string shown(text.substr(0, 40));
+  std::ranges::replace_if(
+      shown, [](char letter) { return letter >= 0 && letter < ' '; }, '?');
+  return "`" + shown + (text.size() > shown.size() ? "...`" : "`");
+}
+
+class Scanner {
+ public:
+  Scanner(std::string path, std::string_view text)
+      : path_(std::move(path)),
+        text_(text),
+        at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0),
+        end_(text.size()) {}
+
+  /// The same file, from `begin` to `end`.
+  Scanner part(size_t begin, size_t end) const {
+    Scanner scanner = *this;
+    scanner.at_ = begin;
+    scanner.end_ = end;
+    return scanner;
+  }
+
+  size_t position() const { return at_; }
+  std::string_view rest() const { return text_.substr(at_, end_ - at_); }
+  bool at_end_of_file() const { return at_ == text_.size(); }
+  void skip(size_t bytes) { at_ += bytes; }
+  /// What to say if the file ends too soon.
+  void on_end(std::string problem) { truncation_ = std::move(problem); }
+
+  [[noreturn]] void fail_file(const std::string& problem) const {
+    keel::refuse("cannot read " + path_ + ": " + problem);
+  }
+  [[noreturn]] void fail_truncated() const { fail_file("it is truncated: " + truncation_); }
+  [[noreturn]] void fail(const std::string& problem) const {
+    fail_file(fmt::format("line {}: {}", 1 + std::count(text_.begin(), text_.begin() + at_, '\n'), problem));
+  }
+
+  /// Skips white space, and tells whether anything follows.
+  bool more() {
+    while (at_ < end_ && is_space(text_[at_])) ++at_;
+    return at_ < end_;
+  }
+
+  /// The same within the line.
+  bool more_on_line() {
+    while (at_ < end_ && text_[at_] != '\n' && is_space(text_[at_])) ++at_;
+    return at_ < end_ && text_[at_] != '\n';
+  }
+
+  std::string_view word() {
+    if (!more()) fail_truncated();
+    const size_t first = at_;
+    while (at_ < end_ && !is_space(text_[at_])) ++at_;
+    return {text_.data() + first, at_ - first};
+  }
+
+  /// What is left of the line, whose end is passed over.
+  std::string_view line() {
+    const std::string_view found = rest().substr(0, rest().find('\n'));
+    at_ = std::min(end_, at_ + found.size() + 1);
+    return found;
+  }
+
+  template <class T>
+  T number() {
+    const std::string_view text = word();
+    T value{};
+    if (parse_number(text, value)) return value;
+    if (at_end_of_file()) fail_truncated();
+    fail(fmt::format("expected a {}, and found {}",
+                     std::is_floating_point_v<T> ? "finite number"
+                     : std::is_signed_v<T>       ? "whole number"
+                                                 : "count",
+                     excerpt(text)));
+  }
+
+  template <class T>
+  T binary() {
+    if (end_ - at_ < sizeof(T)) fail_truncated();
+    T value;
+    std::memcpy(&value, text_.data() + at_, sizeof value);
+    at_ += sizeof value;
+    return value;
+  }
+
+ private:
+  static bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+  std::string path_;
+  std::string_view text_;
+  size_t at_;
+  size_t end_;
+  std::string truncation_ = "it ends too soon";
+};
+
+inline std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return lowered;
+}
+
+}  // namespace tools

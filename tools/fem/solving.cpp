@@ -1,0 +1,54 @@
+#include "fem/solving.hpp"
+
+#include "progress.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace tools {
+namespace {
+
+constexpr double kQuietSeconds = 1;
+
+/// The iterations that the run will take, if the residual goes on falling as it did in the later half so far.
+int64_t expected_iterations(const keel::api::Solver& solver, int64_t done, int64_t limit) {
+  double before = 0;
+  double now = 0;
+  solver.read_rows("history", {done / 2, done / 2 + 1}, &before);
+  solver.read_rows("history", {done, done + 1}, &now);
+  const double left = static_cast<double>(done - done / 2) * std::log(now / solver.real("tolerance")) /
+                      std::log(before / now);
+  return left >= 0 && left < static_cast<double>(limit - done) ? done + std::llround(left) : limit;
+}
+
+}  // namespace
+
+keel::api::Solver make_solver(const Session& session, const std::string& name, const SolverOptions& options) {
+  keel::api::Solver solver(session.context(), name);
+  for (const auto& [option, value] : options) {
+    if (!value.empty()) solver.set(option, value);
+  }
+  return solver;
+}
+
+void run_and_report(const Session& session, keel::api::Solver& solver) {
+  const Stopwatch clock;
+  {
+    ProgressReport report(0, 10);
+    solver.on_progress([&](int64_t done, int64_t limit) {
+      if (done == 0) return true;
+      const int64_t total = expected_iterations(solver, done, limit);
+      if (session.leads() && clock.seconds() > kQuietSeconds) report.show(done, total);
+      return true;
+    });
+    solver.run().on_progress(nullptr);
+  }
+  const double residual = solver.read<double>("residual")[0];
+  if (!session.leads()) return;
+  fmt::print("{}: {} iterations in {:.3g} s, relative residual {:.3g}{}\n", solver.text("method"),
+             solver.steps_left().begin, clock.seconds(), residual,
+             residual > solver.real("tolerance") ? ", which is as low as rounding allows" : "");
+}
+
+}  // namespace tools
