@@ -30,6 +30,10 @@ add_test(NAME install COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/core/install_test.s
 add_test(NAME bmode COMMAND bmode ${CMAKE_CURRENT_BINARY_DIR}/bmode.pgm 3)
 set_tests_properties(bmode PROPERTIES PASS_REGULAR_EXPRESSION "the cyst is (1[2-9]|[2-9][0-9]) dB darker")
 
+add_test(NAME heating COMMAND heating)
+# The bowl's centre of curvature is at 22 mm, and so low a frequency focuses a little short of it.
+set_tests_properties(heating PROPERTIES PASS_REGULAR_EXPRESSION "warms by (0.9|1.0). K at x = (19|2[01])")
+
 keel_add_plugin(probe KERNELS plugins/probe.cpp DESTINATION ${test_plugins} NO_INSTALL)
 keel_add_module(too_new too_new.cpu ${test_plugins}/too-new plugins/too_new.c)
 

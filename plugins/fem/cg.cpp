@@ -19,36 +19,36 @@ void find_step(const Problem& problem, Vectors v) {
   Status* const status = problem.status;
   problem.matrix.halo.refresh(v.p);
   problem.sums.queue(
-      product<1>(problem.matrix.off_diagonal.view<double>(), v.p,
+      product<2>(problem.matrix.off_diagonal.view<double>(), v.p,
                  [=] KEEL_KERNEL(int i, double beside) {
                    const double p = v.p[i];
-                   v.q[i] = p + beside;
-                   return Sums<1>{{p * (p + beside)}};
+                   const double q = v.q[i] = p + beside;
+                   return Sums<2>{{p * q, q * q}};
                  }),
-      [=] KEEL_KERNEL(const Sums<1>& curvature) {
-        if (!(curvature.of[0] > 0 && status->rho > 0)) status->verdict = kNegativeCurvature;
-        status->alpha = status->rho / curvature.of[0];
+      [=] KEEL_KERNEL(const Sums<2>& sums) {
+        if (!(sums.of[0] > 0 && status->rho > 0)) status->verdict = kNegativeCurvature;
+        status->alpha = status->rho / sums.of[0];
+        status->beta = larger(0.0, status->alpha * sums.of[1] / sums.of[0] - 1);
         status->former_rho = status->rho;
       },
       &status->verdict);
 }
 
-/// Also rounds the residual into `rough`, if that is given.
-void update_residual(const Problem& problem, Vectors v, float* rough, int iteration) {
+/// Updates r, and calls `also(i, r[i])`.
+template <class Also>
+void take_step(const Problem& problem, Vectors v, int iteration, const Also& also) {
   Status* const status = problem.status;
   const float* const weight = problem.matrix.weight.data();
   const Goal goal = problem.goal;
-  const Index last = problem.matrix.rows() - 1;
   problem.sums.queue(
-      each_element<3>(last + 1,
-                      [=] KEEL_KERNEL(Index back) {
-                        // Backwards, to begin with what the product has left in the cache.
-                        const Index i = last - back;
-                        const double r = v.r[i] - status->alpha * streamed(v.q + i);
-                        v.r[i] = r;
-                        if (rough != nullptr) rough[i] = static_cast<float>(r);
-                        return norm_terms(r, streamed(weight + i));
-                      }),
+      directed(true, each_element<3>(problem.matrix.rows(),
+                                     [=] KEEL_KERNEL(Index i) {
+                                       const float own_weight = streamed(weight + i);
+                                       const double r = streamed(v.r + i) - status->alpha * streamed(v.q + i);
+                                       also(i, r);
+                                       set_streamed(v.r + i, r);
+                                       return norm_terms(r, own_weight);
+                                     })),
       [=] KEEL_KERNEL(const Sums<3>& norms) {
         status->record(iteration, norms, goal);
         status->rho = norms.of[kScaled];
@@ -57,17 +57,39 @@ void update_residual(const Problem& problem, Vectors v, float* rough, int iterat
       &status->verdict);
 }
 
-/// Takes the step of an iteration, unless the run ended before it, and finds the next direction.
-template <class T>
-void update_direction(const Problem& problem, Vectors v, const T* z, int iteration) {
-  const Status* const status = problem.status;
-  for_each(problem.matrix.part(), problem.matrix.rows(), [=] KEEL_KERNEL(Index i) {
-    if (status->iterations != iteration) return;
+/// Updates x, and turns p towards z.
+struct Turn {
+  Vectors v;
+  const Status* status;
+
+  FEM_DEVICE void operator()(Index i, double z, double beta) const {
     const double p = v.p[i];
     const double x = streamed(v.x + i) + status->alpha * p;
-    v.p[i] = z[i] + status->rho / status->former_rho * p;
-    v.x[i] = x;
+    v.p[i] = z + beta * p;
+    set_streamed(v.x + i, x);
+  }
+};
+
+/// With z = r, the next r . r is alpha^2 q . q - r . r, so beta is known early and one pass updates every
+/// vector. The true r . r still sets the next step, which keeps the recurrence stable.
+void step_plainly(const Problem& problem, Vectors v, int iteration) {
+  const Turn turn{v, problem.status};
+  take_step(problem, v, iteration, [=] KEEL_KERNEL(Index i, double r) { turn(i, r, turn.status->beta); });
+}
+
+/// Gives whether the run goes on.
+bool step_with_cycle(const Problem& problem, Vectors v, int iteration, const Hierarchy& hierarchy) {
+  const Part& part = problem.matrix.part();
+  const Turn turn{v, problem.status};
+  float* const rough = hierarchy.input();
+  const float* const z = hierarchy.output();
+  take_step(problem, v, iteration, [=] KEEL_KERNEL(Index i, double r) { rough[i] = static_cast<float>(r); });
+  const bool running = keel::fetch(part, &problem.status->verdict) == kRunning;
+  if (running) hierarchy.queue_cycle(problem.sums, &problem.status->rho);
+  for_each(part, problem.matrix.rows(), [=] KEEL_KERNEL(Index i) {
+    if (turn.status->iterations == iteration) turn(i, z[i], turn.status->rho / turn.status->former_rho);
   });
+  return running;
 }
 
 template <class To, class From>
@@ -99,15 +121,11 @@ class ConjugateGradients final : public Method {
     const Vectors v{x_.data(), r_.data(), p_.data(), q_.data()};
     for (int iteration = done + 1; iteration <= done + count; ++iteration) {
       find_step(problem, v);
-      update_residual(problem, v, hierarchy_ ? hierarchy_->input() : nullptr, iteration);
       if (!hierarchy_) {
-        update_direction(problem, v, v.r, iteration);
-        continue;
+        step_plainly(problem, v, iteration);
+      } else if (!step_with_cycle(problem, v, iteration, *hierarchy_)) {
+        return;
       }
-      const bool running = keel::fetch(problem.matrix.part(), &problem.status->verdict) == kRunning;
-      if (running) hierarchy_->queue_cycle(problem.sums, &problem.status->rho);
-      update_direction(problem, v, hierarchy_->output(), iteration);
-      if (!running) return;
     }
   }
 

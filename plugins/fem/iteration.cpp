@@ -102,7 +102,7 @@ void Iteration::review(int verdict) {
     at_last_start_ = scaled;
     ended_ = false;
     keel::fill(problem_.matrix.part(), problem_.status, 1,
-               Status{kRunning, done(), done(), scaled, scaled, 1, 0, {}});
+               Status{kRunning, done(), done(), scaled, scaled, 1, 0, 0, {}});
     return method_.start(problem_, done());
   }
   shortfall_ = "the method " + settings_.method + " has not converged: the relative residual is " +

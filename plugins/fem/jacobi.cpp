@@ -21,6 +21,11 @@ struct Relax {
   double* next;
   double omega;
 
+  FEM_DEVICE void announce(int i) const {
+    prefetch(b + i);
+    prefetch(weight + i);
+  }
+
   FEM_DEVICE Sums<3> operator()(int i, double beside) const {
     const double own = x[i];
     const double residual = streamed(b + i) - (own + beside);
@@ -29,7 +34,7 @@ struct Relax {
   }
 };
 
-using Sweep = RowFold<3, double, Plus, double, Times<double, double>, Relax, EveryRow>;
+using Sweep = Directed<RowFold<3, double, Plus, double, Times<double, double>, Relax, EveryRow>>;
 
 /// Sweep k finds the residual of iterate k, and with it writes iterate k + 1.
 struct Judge {
@@ -54,7 +59,7 @@ struct Judge {
 #ifdef __CUDACC__
 
 template <SumPolicy Sum>
-__global__ void __launch_bounds__(kSumThreads)
+__global__ void __launch_bounds__(kSumThreads, kLeastResident)
     grid_loop_kernel(Sweep sweep, SumSpace space, Judge judge, int count) {
   for (; count > 0 && keel::atomic_load(&judge.status->verdict) == kRunning; --count, ++judge.sweep) {
     sum_in_block<Sum>(sweep, space);
@@ -63,17 +68,13 @@ __global__ void __launch_bounds__(kSumThreads)
     double* const former = const_cast<double*>(sweep.finish.x);
     sweep.term.x = sweep.finish.x = sweep.finish.next;
     sweep.finish.next = former;
+    sweep.backwards = !sweep.backwards;
   }
 }
 
 template <SumPolicy Sum>
 void queue_grid_loop(const Part& part, Sweep sweep, SumSpace space, Judge judge, int count) {
-  int resident = 0;
-  keel::check_cuda(
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, grid_loop_kernel<Sum>, kSumThreads, 0),
-      "plan a kernel");
-  const Index blocks = std::clamp<Index>(keel::divide_up<Index>(sweep.items, kSumThreads), 1,
-                                         resident * multiprocessors(part));
+  const unsigned blocks = resident_blocks(part, grid_loop_kernel<Sum>, sweep.items);
   void* arguments[] = {&sweep, &space, &judge, &count};
   keel::check_cuda(cudaLaunchCooperativeKernel(grid_loop_kernel<Sum>, blocks, kSumThreads, arguments, 0,
                                                keel::cuda_stream(part)),
@@ -117,8 +118,9 @@ class Jacobi final : public Method {
   /// Queues the exchange that the sweep needs.
   Sweep ready_sweep(const Problem& problem, int index) const {
     problem.matrix.halo.refresh(x(index));
-    return product<3>(problem.matrix.off_diagonal.view<double>(), x(index),
-                      Relax{problem.b, problem.matrix.weight.data(), x(index), x(index + 1), omega_});
+    return directed(index % 2 == 1, product<3>(problem.matrix.off_diagonal.view<double>(), x(index),
+                                               Relax{problem.b, problem.matrix.weight.data(), x(index),
+                                                     x(index + 1), omega_}));
   }
 
   template <SumPolicy Sum>

@@ -42,10 +42,11 @@ struct Status {
   /// Of the scaled norm.
   int least_at;
   double least;
-  /// Of conjugate gradients: r . z now and before, and the step.
+  /// Of conjugate gradients: r . z now and before, the step, and the share of p in the next p.
   double rho;
   double former_rho;
   double alpha;
+  double beta;
   /// A ring of true norms, squared.
   double history[kMostQueued];
 

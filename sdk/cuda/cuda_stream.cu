@@ -5,6 +5,7 @@
 
 #include <cub/block/block_reduce.cuh>
 
+#include <algorithm>
 #include <utility>
 
 namespace keel {
@@ -133,6 +134,12 @@ class CudaStream final : public Stream {
   }
 
   void convert(const View& to, const View& from) override {
+    const auto packed = [](const View& view) {
+      return std::equal(view.strides, view.strides + view.rank, view.packed().strides);
+    };
+    const size_t bytes = to.size() * to.element_bytes();
+    if (same(to.dtype, from.dtype) && packed(to) && packed(from))
+      return copy(Block::flat(to.data, bytes), Block::flat(from.data, bytes));
     launch_kernel(convert_kernel, divide_up(to.size(), kThreads), as_runs(to), as_runs(from));
   }
 

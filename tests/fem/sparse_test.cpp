@@ -81,6 +81,21 @@ TEST_CASE("columns that span more than 16 bits are read whole") {
   CHECK(solver.text("reorder") == "yes");
 }
 
+TEST_CASE("columns that span more than 24 bits are read whole" * doctest::skip(devices() != "cuda:0")) {
+  // Two neighbours are joined, one to the row after them and one to the last.
+  constexpr int size = 17000000;
+  Csr matrix;
+  for (int i = 0; i < size; ++i) {
+    const int partner = i == 0 || i == size - 1 ? size - 1 - i : i < 3 ? 3 - i : -1;
+    matrix.columns.push_back(i);
+    matrix.values.push_back(3);
+    if (partner >= 0) matrix.columns.push_back(partner), matrix.values.push_back(-1);
+    matrix.starts.push_back(static_cast<int>(matrix.columns.size()));
+  }
+  Solver solver = sparse(Context(config()), matrix, "cg");
+  check_recovers(solver.set("reorder", "no"), matrix);
+}
+
 TEST_CASE("matrices unlike a mesh's are solved in bounded memory") {
   constexpr int size = 20000;
   std::mt19937 random(5);

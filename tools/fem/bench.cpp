@@ -23,8 +23,7 @@ constexpr double kTolerance = 1e-8;
 template <class Work>
 double milliseconds(Work work) {
   std::vector<double> times;
-  for (const Stopwatch all; times.size() < 3 ? all.seconds() < (getenv("K_QUICK") ? 1e-3 : 1)
-                                             : times.size() < 9 && all.seconds() < 0.1;) {
+  for (const Stopwatch all; times.size() < 3 ? all.seconds() < 1 : times.size() < 9 && all.seconds() < 0.1;) {
     const Stopwatch clock;
     work();
     times.push_back(1e3 * clock.seconds());

@@ -6,6 +6,7 @@
 #include <keel/atomic.hpp>
 #include <keel/for_each.hpp>
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -41,6 +42,10 @@ FEM_DEVICE uint64_t weighted(float weight, int item) {
   return uint64_t{same_bits<uint32_t>(weight)} << 32 | static_cast<uint32_t>(item);
 }
 KEEL_INLINE int item_of(uint64_t ranked) { return static_cast<int>(ranked & 0xffffffff); }
+
+inline int bits_for(Index greatest) {
+  return static_cast<int>(std::bit_width(static_cast<uint64_t>(greatest)));
+}
 
 template <class T>
 Buffer<T> filled(const Part& part, Index count, T value) {

@@ -50,7 +50,7 @@ Buffer<uint32_t> order_by_groups(const Part& part, Sliced graph) {
   uint32_t* const key = keys.data();
   for_each(part, rows, [=] KEEL_KERNEL(Index row) { key[row] = group[row] >= 0 ? rank[group[row]] : count; });
   Buffer<uint32_t> order = sequence(part, rows);
-  keel::sort_pairs(part, keys, order, 32 - __builtin_clz(count | 1));
+  keel::sort_pairs(part, keys, order, bits_for(count));
   return order;
 }
 
@@ -78,11 +78,12 @@ Buffer<uint32_t> local_order(const Part& part, const RowsView<double>& matrix) {
   Buffer<uint32_t> keys(part, matrix.rows);
   const uint32_t* const row = order.data();
   uint32_t* const key = keys.data();
-  const uint32_t window = knob("K_WINDOW", kWindow);
+
   for_each(part, matrix.rows, [=] KEEL_KERNEL(Index i) {
-    key[i] = static_cast<uint32_t>(i / window * window + smaller<Index>(matrix.length(row[i]), window - 1));
+    key[i] =
+        static_cast<uint32_t>(i / kWindow * kWindow + smaller<Index>(matrix.length(row[i]), kWindow - 1));
   });
-  keel::sort_pairs(part, keys, order, 32 - __builtin_clz(matrix.rows | window));
+  keel::sort_pairs(part, keys, order, bits_for(matrix.rows + Index{kWindow}));
   return order;
 }
 

@@ -2,8 +2,6 @@
 
 #include <keel/algorithms.hpp>
 
-#include <bit>
-
 namespace fem {
 
 Index starts_from_lengths(const Part& part, const Buffer<Index>& lengths) {
@@ -14,7 +12,7 @@ Index starts_from_lengths(const Part& part, const Buffer<Index>& lengths) {
 }
 
 Buffer<Index> group_items(const Part& part, Buffer<uint32_t>& groups, Buffer<uint32_t>& items, Index count) {
-  keel::sort_pairs(part, groups, items, static_cast<int>(std::bit_width(static_cast<uint64_t>(count))));
+  keel::sort_pairs(part, groups, items, bits_for(count));
   Buffer<Index> starts(part, count + 1);
   const uint32_t* const sorted = groups.data();
   const Index total = groups.size();

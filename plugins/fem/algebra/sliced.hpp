@@ -2,7 +2,8 @@
 //
 // A slice of H rows is read by kLanes lanes in steps of kLanes adjacent entries, and lane l always meets row
 // l mod H. H = kLanes is sliced ELL, and H = 1 is CSR with all lanes on one row. Short rows are padded with
-// zeros. A column is 16 bits above its slice's lowest; only slices that span more than that store 16 more.
+// zeros. A column is 16 bits above its slice's lowest; only slices that span more than that store one or two
+// bytes more.
 #pragma once
 
 #include "algebra/rows.hpp"
@@ -19,22 +20,40 @@ inline constexpr int kLanes = 1 << kLaneBits;
 
 /// Positions count steps of kLanes entries.
 struct alignas(16) Slice {
-  static constexpr uint32_t kNarrow = UINT32_MAX;
-
   uint32_t start;
-  int steps;
-  int lowest_column;
-  /// Where the upper halves of the columns start, or kNarrow.
+  uint32_t steps : 30;
+  /// The columns' further bytes are all the third ones, and then all the fourth.
+  uint32_t upper_bytes : 2;
   uint32_t upper_start;
+  int lowest_column;
+
+  KEEL_INLINE Index entries() const { return Index{steps} * kLanes; }
 };
 
 /// Reads what a product passes over once, so that it does not push the vectors out of the caches.
 template <class T>
 FEM_DEVICE T streamed(const T* place) {
-#if defined(__CUDACC__) && !defined(K_NOCS)
+#ifdef __CUDACC__
   return __ldcs(place);
 #else
   return *place;
+#endif
+}
+
+FEM_DEVICE void set_streamed(double* place, double value) {
+#ifdef __CUDACC__
+  __stcs(place, value);
+#else
+  *place = value;
+#endif
+}
+
+/// Sends for what will be read soon.
+FEM_DEVICE void prefetch([[maybe_unused]] const void* place) {
+#if defined(__CUDACC__) && !defined(K_NOPF)
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(place));
+#elif !defined(__CUDACC__)
+  __builtin_prefetch(place);
 #endif
 }
 
@@ -42,7 +61,7 @@ template <class Value>
 struct SlicedView {
   const Slice* slices;
   const uint16_t* lower;
-  const uint16_t* upper;
+  const uint8_t* upper;
   const Value* values;
   int rows;
   /// H is 2 to this power.
@@ -55,15 +74,22 @@ struct SlicedView {
     return Index{slices[row >> height_bits].steps} << (kLaneBits - height_bits);
   }
 
+  /// What a column's further bytes add to it. `at` counts from the slice's start.
+  FEM_DEVICE int upper_part(const Slice& slice, Index at) const {
+    const uint8_t* const third = upper + Index{slice.upper_start} * kLanes + at;
+    return *third << 16 | (slice.upper_bytes > 1 ? third[slice.entries()] << 24 : 0);
+  }
+
   /// Calls `visit(column, value)` for each entry of a row that is not zero.
   template <class Visit>
   FEM_DEVICE void for_entries(int row, const Visit& visit) const {
     const Slice slice = slices[row >> height_bits];
-    for (Index at = row & (height() - 1); at < Index{slice.steps} * kLanes; at += height()) {
-      const Value value = values[Index{slice.start} * kLanes + at];
-      int offset = lower[Index{slice.start} * kLanes + at];
-      if (slice.upper_start != Slice::kNarrow) offset |= upper[Index{slice.upper_start} * kLanes + at] << 16;
-      if (value != 0) visit(slice.lowest_column + offset, value);
+    const Value* const value = values + Index{slice.start} * kLanes;
+    const uint16_t* const offset = lower + Index{slice.start} * kLanes;
+    for (Index at = row & (height() - 1), step = height(), end = slice.entries(); at < end; at += step) {
+      const int column =
+          slice.lowest_column + offset[at] + (slice.upper_bytes > 0 ? upper_part(slice, at) : 0);
+      if (value[at] != 0) visit(column, value[at]);
     }
   }
 };
@@ -74,7 +100,7 @@ enum Precisions { kExact = 1, kRough = 2 };
 struct Sliced {
   Buffer<Slice> slices;
   Buffer<uint16_t> lower;
-  Buffer<uint16_t> upper;
+  Buffer<uint8_t> upper;
   Buffer<double> exact;
   Buffer<float> rough;
   int rows = 0;
@@ -134,16 +160,13 @@ struct RowFold {
   }
 
 #ifdef __CUDACC__
-#ifndef K_BATCH
-#define K_BATCH 8
-#endif
   /// Loads go out in batches, to have many in flight.
-  template <bool Wide>
+  template <int UpperBytes>
   FEM_DEVICE Total fold_lane(const Slice& slice, int row, int lane) const {
-    constexpr int batch = sizeof(Total) > 8 ? 4 : K_BATCH;
+    constexpr int batch = UpperBytes > 1 ? 2 : sizeof(Total) > 8 ? 4 : 8;
     const Value* values = matrix.values + Index{slice.start} * kLanes + lane;
     const uint16_t* lower = matrix.lower + Index{slice.start} * kLanes + lane;
-    const uint16_t* upper = matrix.upper + Index{slice.upper_start} * kLanes + lane;
+    const uint8_t* upper = matrix.upper + Index{slice.upper_start} * kLanes + lane;
     Total total{};
 #pragma unroll 1
     for (int left = slice.steps; left > 0; left -= batch) {
@@ -151,7 +174,9 @@ struct RowFold {
       int offset[batch];
       for (int k = 0; k < batch; ++k) {
         offset[k] = k < left ? streamed(lower + k * kLanes) : 0;
-        if (Wide) offset[k] |= (k < left ? streamed(upper + k * kLanes) : 0) << 16;
+        if (UpperBytes > 0) offset[k] |= (k < left ? streamed(upper + k * kLanes) : 0) << 16;
+        if (UpperBytes > 1)
+          offset[k] |= (k < left ? streamed(upper + slice.entries() + k * kLanes) : 0) << 24;
         value[k] = k < left ? streamed(values + k * kLanes) : 0;
       }
       for (int k = 0; k < batch; ++k)
@@ -171,9 +196,12 @@ struct RowFold {
     const Slice slice = matrix.slices[index];
     const bool active = row < matrix.rows && wanted(row);
     Total total{};
-    if (active)
-      total = slice.upper_start == Slice::kNarrow ? fold_lane<false>(slice, row, lane)
-                                                  : fold_lane<true>(slice, row, lane);
+    if (active) {
+      if constexpr (requires { finish.announce(row); }) finish.announce(row);
+      total = slice.upper_bytes == 0   ? fold_lane<0>(slice, row, lane)
+              : slice.upper_bytes == 1 ? fold_lane<1>(slice, row, lane)
+                                       : fold_lane<2>(slice, row, lane);
+    }
     for (int distance = matrix.height(); distance < kLanes; distance *= 2) {
       struct Words {
         int of[sizeof(Total) / sizeof(int)];
@@ -194,7 +222,7 @@ struct RowFold {
       KEEL_UNROLL
       for (int lane = 0; lane < kLanes; ++lane) {
         int offset = matrix.lower[at + lane];
-        if (Wide) offset |= matrix.upper[(slice.upper_start + step) * kLanes + lane] << 16;
+        if (Wide) offset |= matrix.upper_part(slice, step * kLanes + lane);
         totals[lane] =
             Combine()(totals[lane], term(rows[lane], slice.lowest_column + offset, matrix.values[at + lane]));
       }
@@ -209,10 +237,10 @@ struct RowFold {
     for (int i = 0; i < count; ++i) any |= wanted(first_row + i);
     if (!any) return {};
     const Slice slice = matrix.slices[item];
-    Total totals[kLanes] = {};
-    slice.upper_start == Slice::kNarrow ? fold_lanes<false>(slice, first_row, totals)
-                                        : fold_lanes<true>(slice, first_row, totals);
     Result result;
+    Total totals[kLanes] = {};
+    slice.upper_bytes == 0 ? fold_lanes<false>(slice, first_row, totals)
+                           : fold_lanes<true>(slice, first_row, totals);
     for (int i = 0; i < count; ++i) {
       Total total = totals[i];
       for (int lane = i + matrix.height(); lane < kLanes; lane += matrix.height())

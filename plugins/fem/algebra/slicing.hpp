@@ -50,11 +50,9 @@ template <class Source>
 Index choose_height(const Part& part, const Source& source, Sliced& matrix, Buffer<Index>& starts) {
   matrix.height_bits = kLaneBits;
 #ifdef __CUDACC__
-  const Index busy = knob("K_BUSY", 1024) * multiprocessors(part);
+  const Index busy = 1024 * multiprocessors(part);
   const auto lanes = [&] { return Index{source.rows} << (kLaneBits - matrix.height_bits); };
-  while (matrix.height_bits > 0 &&
-         source.entries > lanes() * (lanes() < busy ? 4 : Index(knob("K_LONG", 32))))
-    --matrix.height_bits;
+  while (matrix.height_bits > 0 && source.entries > lanes() * (lanes() < busy ? 4 : 32)) --matrix.height_bits;
 #endif
   Index steps = count_steps(part, source, matrix, starts);
   while (matrix.height_bits > 0 &&
@@ -63,13 +61,15 @@ Index choose_height(const Part& part, const Source& source, Sliced& matrix, Buff
     --matrix.height_bits;
     steps = count_steps(part, source, matrix, starts);
   }
-  if (steps >= Slice::kNarrow)
-    keel::refuse("the matrix has too many entries for one device; the limit is 2^32 times " +
+  if (steps > INT32_MAX)
+    keel::refuse("the matrix has too many entries for one device; the limit is 2^31 times " +
                  std::to_string(kLanes));
   return steps;
 }
 
-/// Fills in the slices, and gives the steps of those that are wide.
+FEM_DEVICE uint32_t upper_bytes_for(int span) { return span >> 24 > 0 ? 2 : span >> 16 > 0 ? 1 : 0; }
+
+/// Fills in the slices, and gives the steps that their upper bytes take.
 template <class Source>
 Index describe_slices(const Part& part, const Source& source, const Sliced& matrix, const Index* starts) {
   const Index count = matrix.slices.size();
@@ -98,13 +98,13 @@ Index describe_slices(const Part& part, const Source& source, const Sliced& matr
   const Buffer<Index> upper_starts(part, count + 1);
   Index* const upper = upper_starts.data();
   for_each(part, count, [=] KEEL_KERNEL(Index i) {
-    upper[i] = high[i] - low[i] > UINT16_MAX ? starts[i + 1] - starts[i] : 0;
+    upper[i] = upper_bytes_for(high[i] - low[i]) * (starts[i + 1] - starts[i]);
   });
   const Index wide_steps = starts_from_lengths(part, upper_starts);
   Slice* const slices = matrix.slices.data();
   for_each(part, count, [=] KEEL_KERNEL(Index i) {
-    slices[i] = {static_cast<uint32_t>(starts[i]), static_cast<int>(starts[i + 1] - starts[i]), low[i],
-                 upper[i + 1] > upper[i] ? static_cast<uint32_t>(upper[i]) : Slice::kNarrow};
+    slices[i] = {static_cast<uint32_t>(starts[i]), static_cast<uint32_t>(starts[i + 1] - starts[i]),
+                 upper_bytes_for(high[i] - low[i]), static_cast<uint32_t>(upper[i]), low[i]};
   });
   return wide_steps;
 }
@@ -117,14 +117,14 @@ Sliced slice(const Part& part, const Source& source, int precisions) {
   Buffer<Index> starts;
   const Index room = choose_height(part, source, matrix, starts) * kLanes;
   matrix.slices = Buffer<Slice>(part, starts.size() - 1);
-  matrix.upper = Buffer<uint16_t>(part, describe_slices(part, source, matrix, starts.data()) * kLanes);
+  matrix.upper = Buffer<uint8_t>(part, describe_slices(part, source, matrix, starts.data()) * kLanes);
   matrix.lower = Buffer<uint16_t>(part, room);
   if ((precisions & kExact) != 0) matrix.exact = Buffer<double>(part, room);
   if ((precisions & kRough) != 0) matrix.rough = Buffer<float>(part, room);
 
   const Slice* const slices = matrix.slices.data();
   uint16_t* const lower = matrix.lower.data();
-  uint16_t* const upper = matrix.upper.data();
+  uint8_t* const upper = matrix.upper.data();
   double* const exact = matrix.exact.data();
   float* const rough = matrix.rough.data();
   for_each_lane(part, matrix, [=] KEEL_KERNEL(Index index, int lane, Index row, int first, int stride) {
@@ -135,9 +135,9 @@ Sliced slice(const Part& part, const Source& source, int precisions) {
       const double value = k < length ? source.value(row, k, column) : 0;
       const Index at = (own.start + step) * kLanes + lane;
       lower[at] = static_cast<uint16_t>(column - own.lowest_column);
-      if (own.upper_start != Slice::kNarrow)
-        upper[(own.upper_start + step) * kLanes + lane] =
-            static_cast<uint16_t>((column - own.lowest_column) >> 16);
+      for (int byte = 0; byte < own.upper_bytes; ++byte)
+        upper[(own.upper_start + step) * kLanes + byte * own.entries() + lane] =
+            static_cast<uint8_t>((column - own.lowest_column) >> (16 + 8 * byte));
       if (exact != nullptr) exact[at] = value;
       if (rough != nullptr) rough[at] = static_cast<float>(value);
     }

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "algebra/kernels.hpp"
-#include "knob.hpp"
 
 namespace fem {
 
@@ -38,6 +37,26 @@ EachElement<N, Term> each_element(Index count, const Term& term) {
   return {count, term};
 }
 
+/// On a GPU, a pass that runs against the one before begins with what that one has left in the cache.
+template <class Work>
+struct Directed : Work {
+  bool backwards;
+
+  FEM_DEVICE auto operator()(Index i) const {
+#ifdef __CUDACC__
+    if (backwards) i = this->items - 1 - i;
+#endif
+    return Work::operator()(i);
+  }
+};
+
+template <class Work>
+Directed<Work> directed(bool backwards, const Work& work) {
+  return {work, backwards};
+}
+
+inline constexpr Index kMostCells = 4096;
+
 /// The memory of a sum. `cells` holds a partial sum for each block or chunk.
 struct SumSpace {
   double* cells;
@@ -48,6 +67,18 @@ struct SumSpace {
 #ifdef __CUDACC__
 
 inline constexpr int kSumThreads = 256;
+/// Blocks on a multiprocessor, which leaves a thread the registers for a batch of loads.
+inline constexpr int kLeastResident = 4;
+
+/// As many blocks as run at once: a block's sum costs too much to repeat for a second wave.
+template <class Kernel>
+unsigned resident_blocks(const Part& part, Kernel kernel, Index items) {
+  int resident = 0;
+  keel::check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, kSumThreads, 0),
+                   "plan a kernel");
+  return std::clamp<Index>(keel::divide_up<Index>(items, kSumThreads), 1,
+                           smaller(kMostCells, resident * multiprocessors(part)));
+}
 
 /// Thread 0 gets the block's total.
 template <int N>
@@ -118,13 +149,13 @@ __device__ void sum_across_blocks(const SumSpace& space, const Then& then) {
 }
 
 template <SumPolicy Policy, class Work>
-__global__ void __launch_bounds__(kSumThreads)
+__global__ void __launch_bounds__(kSumThreads, kLeastResident)
     partial_sum_kernel(const __grid_constant__ Work work, SumSpace space) {
   sum_in_block<Policy>(work, space);
 }
 
 template <SumPolicy Policy, class Work, class Then>
-__global__ void __launch_bounds__(kSumThreads)
+__global__ void __launch_bounds__(kSumThreads, kLeastResident)
     sum_kernel(const __grid_constant__ Work work, SumSpace space, const int* gate,
                const __grid_constant__ Then then) {
   if (*gate != 0) return;
@@ -200,31 +231,26 @@ class Summation {
 
  private:
   static constexpr Index kMostSums = 5;
-  static constexpr Index kMostCells = 16384;
 
   const Part& part() const { return peers_.part(); }
   double* result() const { return cells_.data() + kMostCells * kMostSums; }
 
 #ifdef __CUDACC__
-  static unsigned blocks(Index items) {
-    return std::clamp<Index>(keel::divide_up<Index>(items, kSumThreads), 1, knob("K_BLOCKS", 4096));
-  }
-
   template <SumPolicy Policy, class Work>
   keel::View queue_cells(const Work& work, const int* /*gate*/) const {
-    partial_sum_kernel<Policy>
-        <<<blocks(work.items), kSumThreads, 0, keel::cuda_stream(part())>>>(work, space());
+    const unsigned blocks = resident_blocks(part(), partial_sum_kernel<Policy, Work>, work.items);
+    partial_sum_kernel<Policy><<<blocks, kSumThreads, 0, keel::cuda_stream(part())>>>(work, space());
     keel::check_cuda(cudaGetLastError(), "launch a kernel");
     if (Policy == SumPolicy::atomic)
       return keel::View::of(space().shared_total, part().device(), {Work::kSums});
-    return cells_.view().slice(0, {0, blocks(work.items) * Work::kSums});
+    return cells_.view().slice(0, {0, blocks * Work::kSums});
   }
 
   template <SumPolicy Policy, class Work, class Then>
   void queue_own(const Work& work, const Then& then, const int* gate) const {
     static_assert(Work::kSums <= kMostSums);
-    sum_kernel<Policy>
-        <<<blocks(work.items), kSumThreads, 0, keel::cuda_stream(part())>>>(work, space(), gate, then);
+    const unsigned blocks = resident_blocks(part(), sum_kernel<Policy, Work, Then>, work.items);
+    sum_kernel<Policy><<<blocks, kSumThreads, 0, keel::cuda_stream(part())>>>(work, space(), gate, then);
     keel::check_cuda(cudaGetLastError(), "launch a kernel");
   }
 #else

@@ -8,15 +8,17 @@ namespace {
 /// An undecided row has its priority, which lies between these.
 constexpr uint32_t kOut = 0;
 constexpr uint32_t kRoot = UINT32_MAX;
-/// Rows whose off-diagonal weighs less than this need no coarse correction.
+/// Rows whose negative entries weigh less than this need no coarse correction.
 constexpr float kDominated = 0.1F;
 
 struct Strength {
   const float* limit;
   int rows;
-  int absolute;
-  FEM_DEVICE bool operator()(int row, int column, float value) const {
-    return (absolute ? fabsf(value) : -value) >= limit[row] && column < rows;
+
+  /// The far end of a strong edge; a weak one leads back to its row.
+  FEM_DEVICE int operator()(int row, int column, float value) const {
+    const int inside = column < rows ? column : row;
+    return -value >= limit[row] ? inside : row;
   }
 };
 
@@ -33,9 +35,6 @@ struct CombineWeights {
 
 void set_limits(const Part& part, const SlicedView<float>& graph, float threshold, float* limit,
                 uint32_t* state) {
-  const int rows = graph.rows;
-  const float share = knob("K_SHARE", 0.5);
-  const float floor_share = knob("K_FLOOR", 0.25);
   queue_fold(part, row_fold<0, RowWeights, CombineWeights>(
                        graph,
                        [=] KEEL_KERNEL(int /*row*/, int /*column*/, float value) {
@@ -43,12 +42,11 @@ void set_limits(const Part& part, const SlicedView<float>& graph, float threshol
                        },
                        [=] KEEL_KERNEL(int row, RowWeights weights) {
                          const bool apart = weights.pull < kDominated;
-                         limit[row] = apart ? INFINITY
-                                            : larger(floor_share * weights.strongest,
-                                                     smaller(threshold, weights.strongest * share));
+                         limit[row] =
+                             apart ? INFINITY
+                                   : larger(weights.strongest / 4, smaller(threshold, weights.strongest / 2));
                          state[row] = apart ? kOut : scrambled(row) + 1;
                        }));
-  (void)rows;
 }
 
 /// A row becomes a root when it has the highest priority within two edges, and drops out when a root is that
@@ -59,19 +57,17 @@ void choose_roots(const Part& part, const SlicedView<float>& graph, Strength str
   uint32_t* const near = nearby.data();
   int* const unfinished_round = latest.data();
   for (int round = 1;; ++round) {
+    queue_fold(
+        part,
+        row_fold<0, uint32_t, Greatest>(
+            graph,
+            [=] KEEL_KERNEL(int row, int column, float value) { return state[strong(row, column, value)]; },
+            [=] KEEL_KERNEL(int row, uint32_t best) { near[row] = larger(best, state[row]); },
+            [=] KEEL_KERNEL(int row) { return near[row] != kRoot && (round == 1 || near[row] != kOut); }));
     queue_fold(part, row_fold<0, uint32_t, Greatest>(
                          graph,
                          [=] KEEL_KERNEL(int row, int column, float value) {
-                           return strong(row, column, value) ? state[column] : kOut;
-                         },
-                         [=] KEEL_KERNEL(int row, uint32_t best) { near[row] = larger(best, state[row]); },
-                         [=] KEEL_KERNEL(int row) {
-                           return near[row] != kRoot && (round == 1 || near[row] != kOut);
-                         }));
-    queue_fold(part, row_fold<0, uint32_t, Greatest>(
-                         graph,
-                         [=] KEEL_KERNEL(int row, int column, float value) {
-                           return strong(row, column, value) ? near[column] : kOut;
+                           return near[strong(row, column, value)];
                          },
                          [=] KEEL_KERNEL(int row, uint32_t best) {
                            best = larger(best, near[row]);
@@ -94,9 +90,8 @@ void join_neighbours(const Part& part, const SlicedView<float>& graph, Strength 
   queue_fold(part, row_fold<0, uint64_t, Greatest>(
                        graph,
                        [=] KEEL_KERNEL(int row, int column, float value) -> uint64_t {
-                         return strong(row, column, value) && from[column] >= 0
-                                    ? weighted(fabsf(value), from[column])
-                                    : 0;
+                         const int other = from[strong(row, column, value)];
+                         return weighted(fabsf(value), other) & -static_cast<uint64_t>(other >= 0);
                        },
                        [=] KEEL_KERNEL(int row, uint64_t best) { to[row] = best != 0 ? item_of(best) : -1; },
                        [=] KEEL_KERNEL(int row) { return from[row] < 0; }));
@@ -108,7 +103,7 @@ Aggregates aggregate(const Part& part, const SlicedView<float>& graph, float thr
   const int rows = graph.rows;
   const Buffer<float> limits(part, rows);
   const Buffer<uint32_t> states(part, rows);
-  const Strength strong{limits.data(), rows, (int)knob("K_ABS", 0)};
+  const Strength strong{limits.data(), rows};
   uint32_t* const state = states.data();
   set_limits(part, graph, threshold, limits.data(), state);
   choose_roots(part, graph, strong, state);

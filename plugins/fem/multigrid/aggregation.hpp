@@ -12,9 +12,9 @@ struct Aggregates {
   int count = 0;
 };
 
-/// `graph` is the off-diagonal of a scaled matrix. An edge is strong if its value is below `-threshold`, or
-/// within a factor of two of its row's strongest. Columns beyond the rows are ghosts, and no aggregate
-/// reaches them.
+/// `graph` is the off-diagonal of a scaled matrix. An edge is strong if its value is below `-threshold`,
+/// which is first brought to between a quarter and a half of the row's strongest. Columns beyond the rows are
+/// ghosts, and no aggregate reaches them.
 Aggregates aggregate(const Part& part, const SlicedView<float>& graph, float threshold);
 
 }  // namespace fem

@@ -3,8 +3,6 @@
 #include "multigrid/prolongation.hpp"
 #include "multigrid/row_table.hpp"
 
-#include <bit>
-
 namespace fem {
 namespace {
 
@@ -62,8 +60,11 @@ struct Pass {
   FEM_DEVICE double multiply_by_prolongation(const RowTable& fine, const RowTable& coarse) const {
     const int entries = fine.overflowed() ? 0 : fine.count();
     double greatest = 0;
-    for (int i = Team::member(); i < entries; i += Team::size())
+    for (int i = Team::member(); i < entries; i += Team::size()) {
       greatest = larger(greatest, fabs(fine.sum(i) * weight_of(fine.key(i))));
+      prefetch(prolongation.columns + prolongation.begin[fine.key(i)]);
+      prefetch(prolongation.values + prolongation.begin[fine.key(i)]);
+    }
     const double unit = coarse.unit_for(greatest * kMostInterpolationWeight, entries);
     for (int i = Team::member(); i < entries; i += Team::size()) {
       const int row = fine.key(i);
@@ -117,7 +118,7 @@ __global__ void __launch_bounds__(256) galerkin_kernel(const __grid_constant__ P
 void run(const Part& part, const Pass& pass) {
   constexpr Index shared_bytes = 48 << 10;
   const Index bytes = pass.words() * sizeof(Index);
-  const int threads = std::clamp((1 << pass.fine_bits) / int(knob("K_TEAM", 8)), 32, 256);
+  const int threads = std::clamp((1 << pass.fine_bits) / 4, 32, 256);
   const cudaStream_t stream = keel::cuda_stream(part);
   if (bytes <= shared_bytes) {
     galerkin_kernel<true>
@@ -140,8 +141,9 @@ void run(const Part& part, const Pass& pass) {
   const Index words = keel::round_up<Index>(pass.words(), 16);
   const Buffer<Index> scratch(part, teams * words);
   part.launch(chunks, [=, memory = scratch.data()](Index begin, Index end, int worker) {
-    pass.run(memory + (chunks == teams ? begin : worker) * words,
-             {pass.count * begin / chunks, pass.count * end / chunks}, 1);
+    const Pass own = pass;  // Which no store can alias.
+    own.run(memory + (chunks == teams ? begin : worker) * words,
+            {pass.count * begin / chunks, pass.count * end / chunks}, 1);
   });
 }
 
@@ -149,10 +151,6 @@ void run(const Part& part, const Pass& pass) {
 constexpr int kSpareBits = 2;
 
 #endif
-
-int bits_for(double slots) {
-  return static_cast<int>(std::bit_width(static_cast<uint64_t>(std::clamp(slots, 32.0, 1024.0))));
-}
 
 }  // namespace
 
@@ -173,7 +171,7 @@ std::optional<Rows<double>> galerkin_product(const Part& part, const GalerkinFac
     result.columns = Buffer<int>(part, room);
     result.values = Buffer<double>(part, room);
     const Buffer<Tally> tally = filled(part, 1, Tally{});
-    const int fine_bits = bits_for(knob("K_REACH", 1.3) * reach) + kSpareBits;
+    const int fine_bits = bits_for(std::llround(std::clamp(1.3 * reach, 32.0, 1024.0))) + kSpareBits;
     Pass pass{factors.restriction,
               matrix.view<double>(),
               matrix.view<float>(),
@@ -194,16 +192,13 @@ std::optional<Rows<double>> galerkin_product(const Part& part, const GalerkinFac
     while (pass.count > 0) {
       run(part, pass);
       const Tally found = tally.at(0);
-      if (knob("K_VERBOSE", 0))
-        printf("galerkin rows %d bits %d deferred %d entries %ld room %ld P/row %.2f\n", pass.count,
-               pass.fine_bits, found.deferred, found.entries, room,
-               mean(factors.restriction.entries, matrix.rows));
       result.entries = found.entries;
       if (result.entries > most_entries) return std::nullopt;
       keel::fill(part, &pass.tally->deferred, 1, 0);
       pass.count = found.deferred;
       pass.rows = pass.deferred;
       pass.deferred = lists[pass.rows == lists[0].data() ? 1 : 0].data();
+      // 2^11 slots are the most that fit a block's memory.
       pass.fine_bits = smaller(pass.fine_bits + (pass.fine_bits == 10 ? 1 : 2), 31);
       pass.coarse_bits = smaller(pass.coarse_bits + 2, pass.fine_bits);
     }

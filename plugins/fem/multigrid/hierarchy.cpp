@@ -13,14 +13,22 @@ using Level = Hierarchy::Level;
 
 constexpr Index kMostInverted = 100;
 constexpr size_t kMostLevels = 30;
-#define kFineThreshold knob("K_T0", 0.08)
-#define kCoarseThreshold knob("K_T1", 0.02)
+
 /// Coarsening ends where it would keep more than this share of the rows.
 constexpr double kLeastProgress = 0.8;
 
+/// Below what an edge is weak, and an interpolation weight is dropped. Coarse rows have more and smaller
+/// entries.
+struct Thresholds {
+  float strong;
+  float faint;
+};
+constexpr Thresholds kOnFinest{0.08F, 0.06F};
+constexpr Thresholds kOnCoarse{0.02F, 0.03F};
+
 /// Two steps of the fourth-kind Chebyshev iteration, written as one polynomial.
 void set_smoother(Level& level, double greatest_eigenvalue) {
-  const double reach = knob("K_L", 1.1) * greatest_eigenvalue;
+  const double reach = 1.1 * greatest_eigenvalue;
   const double first = 4 / (3 * reach);
   const double second = 12 / (5 * reach);
   level.gain = static_cast<float>(1.2 * first + second);
@@ -44,10 +52,10 @@ void slice_transfers(Level& level, const RowsView<float>& restriction, const Row
 
 /// Null if smoothing with this damping would fill the coarse matrix.
 std::unique_ptr<Matrix> coarsen(Level& level, const Aggregates& aggregates, const Division& division,
-                                float damping) {
+                                float damping, float faint) {
   const Matrix& fine = *level.matrix;
   const Part& part = fine.part();
-  const Rows<float> prolongation = smoothed_prolongation(fine, aggregates, division.first(), damping);
+  const Rows<float> prolongation = smoothed_prolongation(fine, aggregates, division.first(), damping, faint);
   RowsView<float> own = prolongation.view();
   own.rows = fine.rows();
   own.base = division.first();
@@ -145,16 +153,16 @@ Hierarchy::Hierarchy(const Matrix& finest, bool floating, const Summation& sums,
     const double greatest = greatest_eigenvalue(*matrix, sums);
     set_smoother(level, greatest);
     if (depth + 1 == kMostLevels) break;
+    const auto [strong, faint] = depth == 0 ? kOnFinest : kOnCoarse;
     if (depth == aggregates.size())
-      aggregates.push_back(aggregate(peers.part(), matrix->off_diagonal.view<float>(),
-                                     depth == 0 ? kFineThreshold : kCoarseThreshold));
+      aggregates.push_back(aggregate(peers.part(), matrix->off_diagonal.view<float>(), strong));
     const Division division(peers, aggregates[depth].count);
     if (division.total() <= (floating ? 1 : 0) ||
         static_cast<double>(division.total()) > kLeastProgress * static_cast<double>(rows))
       break;
     std::unique_ptr<Matrix> coarse =
-        coarsen(level, aggregates[depth], division, static_cast<float>(knob("K_W", 4. / 3) / greatest));
-    if (!coarse) coarse = coarsen(level, aggregates[depth], division, 0);
+        coarsen(level, aggregates[depth], division, static_cast<float>(4 / (3 * greatest)), faint);
+    if (!coarse) coarse = coarsen(level, aggregates[depth], division, 0, 0);
     if (depth > 0) coarse_.back()->off_diagonal.exact = {};
     coarse_.push_back(std::move(coarse));
   }

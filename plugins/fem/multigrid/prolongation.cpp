@@ -103,10 +103,9 @@ Rows<float> collect(const Part& part, const Source& source, int rows, int first,
 }  // namespace
 
 Rows<float> smoothed_prolongation(const Matrix& matrix, const Aggregates& aggregates, int first,
-                                  float damping) {
-  const bool fine = matrix.off_diagonal.entries < 25L * matrix.rows();
+                                  float damping, float faint) {
   const Smoothing smoothing{matrix.off_diagonal.view<float>(), matrix.weight.data(), aggregates.of_row.data(),
-                            damping, (float)(fine ? knob("K_FAINT", 0.06) : knob("K_FAINT1", 0.03))};
+                            damping, faint};
   return collect(matrix.part(), smoothing, matrix.rows(), first, &matrix.halo);
 }
 

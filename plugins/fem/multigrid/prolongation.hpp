@@ -10,11 +10,11 @@ namespace fem {
 /// No entry's magnitude is greater.
 inline constexpr float kMostInterpolationWeight = 32;
 
-/// Collective: the aggregates' indicator vectors after one Jacobi step with this damping, which may be 0.
-/// It has rows for the ghosts too, and numbers this part's aggregates from `first`. A row reaches only its
-/// own part's aggregates, so that moving between levels needs no exchange.
+/// Collective: the aggregates' indicator vectors after one Jacobi step with this damping, which may be 0,
+/// without the entries below `faint`. It has rows for the ghosts too, and numbers this part's aggregates from
+/// `first`. A row reaches only its own part's aggregates, so that moving between levels needs no exchange.
 Rows<float> smoothed_prolongation(const Matrix& matrix, const Aggregates& aggregates, int first,
-                                  float damping);
+                                  float damping, float faint);
 
 /// The indicator vectors alone, for a graph that is all on this part.
 Rows<float> plain_prolongation(const Part& part, const Aggregates& aggregates, int rows);

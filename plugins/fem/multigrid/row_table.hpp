@@ -8,13 +8,19 @@
 
 namespace fem {
 
+inline constexpr int kFreeSlot = -1;
+
 #ifdef __CUDACC__
 struct Team {
   static FEM_DEVICE int member() { return static_cast<int>(threadIdx.x); }
   static FEM_DEVICE int size() { return static_cast<int>(blockDim.x); }
   static FEM_DEVICE void meet() { __syncthreads(); }
-  static FEM_DEVICE int claim(int* place, int free, int key) {
-    return keel::atomic_replace(place, free, key);
+  /// Puts `key` in a slot if that is free, and then lists the slot. Gives whether the slot has the key.
+  static FEM_DEVICE bool claim(int* keys, int slot, int key, int* list, int* count) {
+    int held = keel::atomic_load(keys + slot);
+    if (held == kFreeSlot) held = keel::atomic_replace(keys + slot, kFreeSlot, key);
+    if (held == kFreeSlot) list[keel::atomic_add(count, 1)] = slot;
+    return held == kFreeSlot || held == key;
   }
   template <class T>
   static FEM_DEVICE T add(T* place, T value) {
@@ -27,7 +33,16 @@ struct Team {
   static int member() { return 0; }
   static int size() { return 1; }
   static void meet() {}
-  static int claim(int* place, int /*free*/, int key) { return std::exchange(*place, key); }
+  /// Whether a key is new cannot be predicted, so that is not a branch.
+  static bool claim(int* keys, int slot, int key, int* list, int* count) {
+    const int held = keys[slot];
+    if (smaller<uint32_t>(held ^ kFreeSlot, held ^ key) != 0) return false;
+    const int listed = *count;
+    keys[slot] = key;
+    list[listed] = slot;
+    *count = listed + (held == kFreeSlot ? 1 : 0);
+    return true;
+  }
   template <class T>
   static T add(T* place, T value) {
     return std::exchange(*place, *place + value);
@@ -39,7 +54,7 @@ struct Team {
 class RowTable {
  public:
   /// The memory of a table with 2^bits slots, in 8-byte words.
-  static KEEL_INLINE constexpr Index words(int bits) { return (Index{2} << bits) + 2; }
+  static KEEL_INLINE constexpr Index words(int bits) { return (Index{2} << bits) + 3; }
 
   /// The team must meet before it adds.
   FEM_DEVICE RowTable(Index* memory, int bits)
@@ -74,10 +89,7 @@ class RowTable {
     const uint32_t mask = (1U << bits_) - 1;
     uint32_t slot = static_cast<uint32_t>(key) * 0x9e3779b1 >> (32 - bits_);
     for (int probe = 0; probe < kMostProbes; ++probe, slot = (slot + probe) & mask) {
-      int held = keel::atomic_load(keys_ + slot);
-      if (held == kFree) held = Team::claim(keys_ + slot, kFree, key);
-      if (held == kFree) used_[Team::add(&state_->count, 1)] = static_cast<int>(slot);
-      if (held == kFree || held == key) {
+      if (Team::claim(keys_, static_cast<int>(slot), key, used_, &state_->count)) {
         Team::add(reinterpret_cast<uint64_t*>(sums_ + slot), static_cast<uint64_t>(static_cast<Index>(term)));
         return;
       }
@@ -90,17 +102,23 @@ class RowTable {
   template <class Take>
   FEM_DEVICE void for_ranked(const Take& take) const {
     const int entries = count();
-#ifdef __CUDACC__
+#ifndef __CUDACC__
+    // Counting is faster than sorting, but for the rare long row.
+    if (entries > 256) {
+      std::sort(used_, used_ + entries, [this](int a, int b) { return keys_[a] < keys_[b]; });
+      for (int i = 0; i < entries; ++i) take(i, i);
+      return;
+    }
+    int keys[256];
+    for (int i = 0; i < entries; ++i) keys[i] = this->key(i);
+    const auto key = [&](int i) { return keys[i]; };
+#endif
     for (int i = Team::member(); i < entries; i += Team::size()) {
       const int own = key(i);
       int rank = 0;
       for (int other = 0; other < entries; ++other) rank += key(other) < own ? 1 : 0;
       take(rank, i);
     }
-#else
-    std::sort(used_, used_ + entries, [this](int a, int b) { return keys_[a] < keys_[b]; });
-    for (int i = 0; i < entries; ++i) take(i, i);
-#endif
   }
 
   /// The whole team calls this, once it has met.
@@ -111,7 +129,6 @@ class RowTable {
   }
 
  private:
-  static constexpr int kFree = -1;
   static constexpr int kMostProbes = 48;
 
   struct State {
@@ -121,7 +138,7 @@ class RowTable {
   };
 
   FEM_DEVICE void release(Index slot) const {
-    keys_[slot] = kFree;
+    keys_[slot] = kFreeSlot;
     sums_[slot] = 0;
   }
 

@@ -17,8 +17,8 @@ FEM_DEVICE void element_row(const CellsView<Corners>& elements, const Terms& ter
   const Simplex<Corners> shape = elements.shape(cell);
   Point gradients[Corners];
   shape.gradients(gradients);
-  Point own = gradients[0];
-  for (int i = 1; i < Corners; ++i) own = cell.of[i] == node ? gradients[i] : own;
+  Point own{};
+  for (int i = 0; i < Corners; ++i) own = own + gradients[i] * static_cast<double>(cell.of[i] == node);
   const double measure = shape.measure();
   const double k = terms.conductivity(element) * measure;
   const double c = terms.reaction(element) * measure;
@@ -32,13 +32,11 @@ void count_entries(const Mesh& mesh, CellsView<Corners> elements, Index* lengths
   const int* const free_node = mesh.free_nodes.data();
   for_each(mesh.part, mesh.free_nodes.size(), [=] KEEL_KERNEL(Index row) {
     const int node = free_node[row];
-    Index length = 1;
+    Index length = 0;
     merge_terms<NoValue>(
         [&](const auto& add) {
           elements.for_cells_at(node, [&](Index, const auto& cell) {
-            for (const int other : cell.of) {
-              if (other != node) add(other, NoValue{});
-            }
+            for (const int other : cell.of) add(other, NoValue{});
           });
         },
         [&](int other, NoValue) { length += role[other] >= 0 ? 1 : 0; });
@@ -53,22 +51,14 @@ void fill_entries(const Mesh& mesh, CellsView<Corners> elements, const Index* st
   const int* const free_node = mesh.free_nodes.data();
   for_each(mesh.part, mesh.free_nodes.size(), [=] KEEL_KERNEL(Index row) {
     const int node = free_node[row];
-    Index at = starts[row] + 1;
-    double diagonal = 0;
+    Index at = starts[row];
     merge_terms<double>(
         [&](const auto& add) {
-          diagonal = 0;
           elements.for_cells_at(node, [&](Index element, const auto& cell) {
             double entries[Corners];
             element_row(elements, terms, element, cell, node, entries);
             KEEL_UNROLL
-            for (int i = 0; i < Corners; ++i) {
-              if (cell.of[i] == node) {
-                diagonal += entries[i];
-              } else {
-                add(cell.of[i], entries[i]);
-              }
-            }
+            for (int i = 0; i < Corners; ++i) add(cell.of[i], entries[i]);
           });
         },
         [&](int other, double value) {
@@ -76,8 +66,6 @@ void fill_entries(const Mesh& mesh, CellsView<Corners> elements, const Index* st
           columns[at] = role[other];
           values[at++] = value;
         });
-    columns[starts[row]] = static_cast<int>(row);
-    values[starts[row]] = diagonal;
   });
 }
 

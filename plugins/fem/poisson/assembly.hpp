@@ -19,7 +19,7 @@ struct Terms {
   Coefficient dirichlet;
 };
 
-/// The starts of the matrix's rows. Each has its diagonal first.
+/// The starts of the matrix's rows.
 Buffer<Index> assemble_pattern(const Mesh& mesh);
 /// The rows' columns and values; the result has no starts of its own.
 Rows<double> assemble_matrix(const Mesh& mesh, const Buffer<Index>& starts, const Terms& terms);
