@@ -14,6 +14,20 @@ struct Vectors {
   double* q;
 };
 
+/// Rounding leaves r a part along the null vector, which no step can remove and which would lead the steps
+/// astray.
+void remove_null_part(const Problem& problem, Vectors v) {
+  Status* const status = problem.status;
+  const double* const null = problem.matrix.root.data();
+  problem.sums.queue(each_element<2>(problem.matrix.rows(),
+                                     [=] KEEL_KERNEL(Index i) {
+                                       return Sums<2>{{null[i] * v.r[i], null[i] * null[i]}};
+                                     }),
+                     [=] KEEL_KERNEL(const Sums<2>& sums) { status->null_part = sums.of[0] / sums.of[1]; });
+  for_each(problem.matrix.part(), problem.matrix.rows(),
+           [=] KEEL_KERNEL(Index i) { v.r[i] -= status->null_part * null[i]; });
+}
+
 /// q = A p, and the step along p.
 void find_step(const Problem& problem, Vectors v) {
   Status* const status = problem.status;
@@ -120,6 +134,7 @@ class ConjugateGradients final : public Method {
   void queue(const Problem& problem, int done, int count) override {
     const Vectors v{x_.data(), r_.data(), p_.data(), q_.data()};
     for (int iteration = done + 1; iteration <= done + count; ++iteration) {
+      if (problem.character.floating) remove_null_part(problem, v);
       find_step(problem, v);
       if (!hierarchy_) {
         step_plainly(problem, v, iteration);

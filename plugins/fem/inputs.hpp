@@ -45,15 +45,4 @@ inline void require_indices(const Part& part, const char* name, Index count, int
                std::to_string(count + base - 1));
 }
 
-/// An input as `count` values on the device, even if it is a single one.
-inline keel::Resident<double> spread(const Part& part, const char* name, Index count) {
-  keel::View values = given(part, name).view;
-  if (values.size() != 1) return {part, values};
-  const Buffer<double> one(part, values);
-  values = one.view();
-  values.shape[0] = count;
-  values.strides[0] = count > 1 ? 0 : 1;
-  return keel::Resident<double>(Buffer<double>(part, values));
-}
-
 }  // namespace fem

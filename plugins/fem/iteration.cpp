@@ -10,6 +10,9 @@ namespace {
 
 /// The residual over the diagonal may be this many times the tolerance.
 constexpr double kPerDiagonalSlack = 100;
+/// A good conductor among poor ones can be at quite the wrong level and leave a residual of only the inverse
+/// of the contrast. Multigrid corrects that at once; beyond this contrast, the other methods must aim lower.
+constexpr double kHarmlessContrast = 1e4;
 /// A residual within this many roundings of |A| |x| + |b| is as good as any.
 constexpr double kFloor = 4 * DBL_EPSILON;
 /// Unless it is above this, as when a singular matrix has sent x towards infinity.
@@ -46,21 +49,18 @@ Sums<5> residual_norms(const Problem& problem, double* x, double* kept) {
 }  // namespace
 
 Iteration::Iteration(const Matrix& matrix, const Summation& sums, Method& method, const double* b,
-                     const Settings& settings, Index limit, bool floating)
+                     const Settings& settings, Index limit, Character character)
     : status_(matrix.part(), 1),
-      problem_{matrix, sums, b, status_.data(), {}},
+      problem_{matrix, sums, b, status_.data(), {}, character},
       method_(method),
       settings_(settings),
       limit_(limit),
       load_(norms_of(problem_)) {
-  const auto goal = [&](double tolerance) {
-    return Goal{{square(tolerance) * load_.of[kTrue],
-                 square(kPerDiagonalSlack * tolerance) * load_.of[kPerDiagonal]}};
-  };
-  wanted_ = goal(settings.tolerance);
-  // The method aims a little lower, since its own residual rounds differently. But it cannot remove what
-  // rounding leaves along a null vector, and would go astray in trying.
-  problem_.goal = goal(larger(0.999 * settings.tolerance, floating ? 1e-13 : 1e-17));
+  const double slack = settings.method == "amg"
+                           ? kPerDiagonalSlack
+                           : smaller(kPerDiagonalSlack, kHarmlessContrast / character.contrast);
+  wanted_ = {{square(settings.tolerance) * load_.of[kTrue],
+              square(slack * settings.tolerance) * load_.of[kPerDiagonal]}};
   if (load_.of[kScaled] == 0) keel::fill(matrix.part(), method.x(0), matrix.rows(), 0.0);
   review(kReached);
 }
@@ -86,10 +86,12 @@ void Iteration::review(int verdict) {
   if (reachable.met_by(found.residual)) return;
 
   const std::string after = "after " + std::to_string(done()) + " iterations";
-  if (verdict == kNegativeCurvature) refuse_indefinite("a search direction p has p'Ap <= 0 " + after);
-  if (verdict == kDiverged && settings_.method != "jacobi")
-    refuse_indefinite("the residual has grown without bound " + after);
-  if (verdict == kDiverged) {
+  const bool sweeps = settings_.method == "jacobi";
+  if (!sweeps && !problem_.character.assembled) {
+    if (verdict == kNegativeCurvature) refuse_indefinite("a search direction p has p'Ap <= 0 " + after);
+    if (verdict == kDiverged) refuse_indefinite("the residual has grown without bound " + after);
+  }
+  if (sweeps && verdict == kDiverged) {
     throw keel::Error(
         KEEL_ERROR_SOLVER,
         "Jacobi diverges: its residual is growing " + after +
@@ -98,19 +100,25 @@ void Iteration::review(int verdict) {
                                "amg would need too"));
   }
   const double scaled = found.residual.of[kScaled];
-  if (verdict == kReached && done() < limit_ && scaled < 0.9 * at_last_start_) {
+  if (verdict != kStalled && done() < limit_ && scaled < 0.9 * at_last_start_) {
+    // The method aims a little low, since its own residual rounds differently, but not far below the floor,
+    // since every further update rounds x again.
+    for (const Norm norm : {kTrue, kPerDiagonal})
+      problem_.goal.of[norm] = larger(0.998 * wanted_.of[norm], reachable.of[norm] / 16);
     at_last_start_ = scaled;
     ended_ = false;
     keel::fill(problem_.matrix.part(), problem_.status, 1,
-               Status{kRunning, done(), done(), scaled, scaled, 1, 0, 0, {}});
+               Status{kRunning, done(), 0, done(), scaled, scaled, 1, 0, 0, 0, {}});
     return method_.start(problem_, done());
   }
-  shortfall_ = "the method " + settings_.method + " has not converged: the relative residual is " +
-               number_text(history_.back()) + " " + after + ", against a tolerance of " +
-               number_text(settings_.tolerance) +
-               (done() < limit_ ? ", and it no longer falls. The matrix may be singular"
-                                : ". Raise `max_iterations`") +
-               (settings_.method == "amg" ? "" : ", or try the method amg");
+  shortfall_ =
+      "the method " + settings_.method + " has not converged: the relative residual is " +
+      number_text(history_.back()) + " " + after +
+      (history_.back() > settings_.tolerance ? ", against a tolerance of " + number_text(settings_.tolerance)
+                                             : ", but the diagonal's wide range could hide a large error") +
+      (done() < limit_ ? ", and it no longer falls. The matrix is singular, or too ill-conditioned"
+                       : ". Raise `max_iterations`") +
+      (settings_.method == "amg" ? "" : ", or try the method amg");
 }
 
 Index Iteration::advance(Index steps) {

@@ -10,7 +10,7 @@ class Iteration {
  public:
   /// `b` is scaled, and the method holds the first guess.
   Iteration(const Matrix& matrix, const Summation& sums, Method& method, const double* b,
-            const Settings& settings, Index limit, bool floating);
+            const Settings& settings, Index limit, Character character);
 
   /// Gives the number taken, which is fewer than `steps` if the run ends.
   Index advance(Index steps);

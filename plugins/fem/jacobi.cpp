@@ -2,17 +2,13 @@
 #include "algebra/properties.hpp"
 #include "method.hpp"
 
-#ifdef __CUDACC__
-#include <cooperative_groups.h>
-#endif
-
 namespace fem {
 namespace {
 
 /// The iteration converges on a positive definite matrix if omega times its greatest eigenvalue is below 2.
 constexpr double kSafeProduct = 1.95;
 /// Up to this many entries, a barrier across the grid costs less than a launch.
-constexpr Index kMostForGridLoop = 2000000;
+constexpr Index kMostForGridLoop = 20000000;
 
 struct Relax {
   const double* b;
@@ -63,8 +59,19 @@ __global__ void __launch_bounds__(kSumThreads, kLeastResident)
     grid_loop_kernel(Sweep sweep, SumSpace space, Judge judge, int count) {
   for (; count > 0 && keel::atomic_load(&judge.status->verdict) == kRunning; --count, ++judge.sweep) {
     sum_in_block<Sum>(sweep, space);
-    sum_across_blocks<Sum, 3>(space, judge);
-    cooperative_groups::this_grid().sync();
+    // The count of finished blocks is half of a barrier already: the last one judges, and lets the rest go.
+
+    sum_across_blocks<Sum, 3>(space, [&](const Sums<3>& norms) {
+      judge(norms);
+      __threadfence();
+      keel::atomic_store(&judge.status->released, judge.sweep + 1);
+    });
+    if (threadIdx.x == 0) {
+      while (keel::atomic_load(&judge.status->released) <= judge.sweep) {
+      }
+      __threadfence();
+    }
+    __syncthreads();
     double* const former = const_cast<double*>(sweep.finish.x);
     sweep.term.x = sweep.finish.x = sweep.finish.next;
     sweep.finish.next = former;

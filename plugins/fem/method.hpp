@@ -39,6 +39,8 @@ struct Status {
   /// Once it is not kRunning, iterations that are still queued do nothing.
   int verdict;
   int iterations;
+  /// The sweeps that a kernel which loops has judged.
+  int released;
   /// Of the scaled norm.
   int least_at;
   double least;
@@ -47,6 +49,7 @@ struct Status {
   double former_rho;
   double alpha;
   double beta;
+  double null_part;
   /// A ring of true norms, squared.
   double history[kMostQueued];
 
@@ -61,12 +64,23 @@ struct Status {
   }
 };
 
+/// What is known of a matrix.
+struct Character {
+  /// Constants are its null space.
+  bool floating = false;
+  /// It was assembled, and so has no negative eigenvalue.
+  bool assembled = false;
+  /// Its greatest diagonal entry over its least.
+  double contrast = 1;
+};
+
 struct Problem {
   const Matrix& matrix;
   const Summation& sums;
   const double* b;
   Status* status;
   Goal goal;
+  Character character;
 };
 
 /// Its calls are collective, and `done` is the number of iterations so far.

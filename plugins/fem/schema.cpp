@@ -115,7 +115,7 @@ std::span<const Item> poisson_schema() {
       indices("flux_facets", "(facets, 2 or 3)",
               "The nodes of each line or triangle that has a flux. Elsewhere the boundary has none."),
       numbers("flux", "(facets), or one value", "k du/dn there, with the outward normal.").restarts(),
-      numbers("guess", "(nodes), or one value", "Where to start; 0 by default.").restarts(),
+      numbers("guess", "(nodes), or one value", "Where to start.").restarts(),
       output("u", "The solution; 0 at nodes that no element uses.").shaped("(nodes)"),
       output("gradient", "The gradient of u in each element.").shaped("(elements, 2 or 3)"),
       output("row_starts",

@@ -26,6 +26,17 @@ void check_starts(const Part& part, const Buffer<Index>& starts, int base) {
   if (base != 0) for_each(part, rows + 1, [=] KEEL_KERNEL(Index i) { start[i] -= base; });
 }
 
+/// An input as `count` values on the device, even if it is a single one.
+keel::Resident<double> spread(const Part& part, const char* name, Index count) {
+  keel::View values = given(part, name).view;
+  if (values.size() != 1) return {part, values};
+  const Buffer<double> one(part, values);
+  values = one.view();
+  values.shape[0] = count;
+  values.strides[0] = count > 1 ? 0 : 1;
+  return keel::Resident<double>(Buffer<double>(part, values));
+}
+
 template <class T>
 double copy_bytes(const Part& part, const keel::View& view) {
   return keel::same(view.device, part.device()) && keel::same(view.dtype, keel::dtype_of<T>())

@@ -24,9 +24,8 @@ class System {
   const Settings& settings() const { return settings_; }
   /// A later matrix must have the pattern of the first. A load must follow.
   void set_matrix(WholeMatrix whole);
-  /// Whether constants are the matrix's null space. The solution then has a mean of zero.
-  bool floating() const { return floating_; }
-  /// For a floating matrix, the rows' weights in that mean; by default they are equal.
+  /// A floating matrix gets the solution whose mean is zero. These weigh the rows in it; by default they are
+  /// equal.
   void set_volumes(Buffer<double> volumes) { volumes_ = std::move(volumes); }
   /// A floating matrix needs a load that sums to zero. `context` opens the message if it does not.
   void set_load(const double* load, const char* context);
@@ -45,7 +44,7 @@ class System {
 
  private:
   void choose_order(const RowsView<double>& whole);
-  std::string row_name(Index own_row) const;
+  Index callers_row(Index own_row) const;
   void check_diagonal(const Diagonal& diagonal) const;
   /// Gives whether it is symmetric.
   bool check_matrix();
@@ -61,7 +60,7 @@ class System {
   Index limit_ = 0;
 
   std::optional<Matrix> matrix_;
-  bool floating_ = false;
+  Character character_;
   std::vector<Aggregates> aggregates_;
   /// The matrix's weights when the aggregates were chosen.
   Buffer<float> aggregated_weights_;

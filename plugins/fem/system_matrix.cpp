@@ -10,7 +10,7 @@ namespace {
 /// Fewer rows fit the caches in any order.
 constexpr int kLeastReordered = 20000;
 /// Beyond this, the weights leave single precision's range.
-constexpr double kWidestDiagonalRange = 1e60;
+constexpr double kWidestDiagonalRange = 1e48;
 /// Aggregates are kept while no row's weight has changed by more than this factor.
 constexpr float kMostDrift = 1.5F;
 
@@ -49,20 +49,20 @@ void System::choose_order(const RowsView<double>& whole) {
   part_.resolve("max_iterations", limit_);
 }
 
-std::string System::row_name(Index own_row) const {
+Index System::callers_row(Index own_row) const {
   const Index place = division_.first() + own_row;
-  return std::to_string((order_.size() > 0 ? order_.at(place) : place) + settings_.base);
+  return (order_.size() > 0 ? order_.at(place) : place) + settings_.base;
 }
 
 void System::check_diagonal(const Diagonal& diagonal) const {
   if (const Index row = diagonal.first_zero; row < division_.own()) {
-    keel::refuse("row " + row_name(row) +
+    keel::refuse("row " + std::to_string(callers_row(row)) +
                  (diagonal.positions.at(row) < 0 ? " has no diagonal entry" : " has a zero on the diagonal") +
                  "; every method divides by the diagonal");
   }
   if (const Index row = diagonal.first_negative; row < division_.own() && settings_.method != "jacobi") {
-    keel::refuse("the matrix is indefinite or negative definite: row " + row_name(row) + " has " +
-                 number_text(diagonal.values.at(row)) +
+    keel::refuse("the matrix is indefinite or negative definite: row " + std::to_string(callers_row(row)) +
+                 " has " + number_text(diagonal.values.at(row)) +
                  " on the diagonal; `cg` and `amg` need a symmetric positive definite matrix. If the whole "
                  "diagonal is negative, negate the system");
   }
@@ -75,13 +75,15 @@ void System::check_diagonal(const Diagonal& diagonal) const {
 
 bool System::check_matrix() {
   const Traits traits = traits_of(*matrix_, *sums_);
-  floating_ = traits.symmetric && traits.floating;
+  character_.floating = traits.symmetric && traits.floating;
   if (settings_.method == "jacobi") return traits.symmetric;
   if (!traits.symmetric) {
     std::string where;
-    if (const auto pair = worst_asymmetry(*matrix_)) {
-      const std::string row = row_name(pair->first);
-      const std::string column = row_name(pair->second);
+    const auto pair = worst_asymmetry(*matrix_);
+    const Index own = pair ? callers_row(pair->first) << 32 | callers_row(pair->second) : -1;
+    if (const Index any = matrix_->peers.combine<Index>({own}, KEEL_REDUCE_MAX)[0]; any >= 0) {
+      const std::string row = std::to_string(any >> 32);
+      const std::string column = std::to_string(any & INT_MAX);
       where = ": entry (" + row + ", " + column + ") differs from entry (" + column + ", " + row + ")";
     }
     keel::refuse("the matrix is not symmetric" + where +
@@ -99,7 +101,7 @@ std::unique_ptr<Hierarchy> System::make_hierarchy() {
     aggregates_.clear();
     aggregated_weights_ = Buffer<float>(part_, matrix_->weight.view());
   }
-  auto hierarchy = std::make_unique<Hierarchy>(*matrix_, floating_, *sums_, aggregates_);
+  auto hierarchy = std::make_unique<Hierarchy>(*matrix_, character_.floating, *sums_, aggregates_);
   level_sizes_ = hierarchy->sizes();
   return hierarchy;
 }
@@ -123,11 +125,13 @@ void System::set_matrix(WholeMatrix whole) {
   {
     const Diagonal diagonal(peers, division_, whole.rows);
     check_diagonal(diagonal);
+    character_ = {whole.floating.value_or(false), whole.floating.has_value(),
+                  diagonal.greatest / diagonal.least};
     matrix_.emplace(peers, division_, whole.rows, diagonal, multigrid ? kExact | kRough : kExact);
     whole.storage.reset();
   }
-  floating_ = whole.floating.value_or(false);
-  const bool symmetric = whole.floating.has_value() || check_matrix();
+
+  const bool symmetric = character_.assembled || check_matrix();
   method_ = settings_.method == "jacobi" ? make_jacobi(*matrix_, settings_, symmetric)
                                          : make_cg(*matrix_, multigrid ? make_hierarchy() : nullptr);
 }

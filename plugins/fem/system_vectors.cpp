@@ -54,7 +54,7 @@ void System::set_load(const double* load, const char* context) {
   const CallersRow row{order_.data(), division_.first()};
   const Volumes volume{volumes_.data()};
   double excess = 0;
-  if (floating_) {
+  if (character_.floating) {
     const Sums<3> balance = balance_of(*matrix_, *sums_, row, load, volume);
     if (std::abs(balance.of[0]) > larger(settings_.imbalance, 1e-12) * balance.of[1]) {
       keel::refuse(std::string(context) + " must balance, but they total " + number_text(balance.of[0]) +
@@ -80,7 +80,7 @@ void System::set_guess(const double* guess) {
 Iteration& System::iteration() {
   if (!iteration_) {
     scale_guess(*matrix_, guess_.data(), unit_, method_->x(0));
-    iteration_.emplace(*matrix_, *sums_, *method_, load_.data(), settings_, limit_, floating_);
+    iteration_.emplace(*matrix_, *sums_, *method_, load_.data(), settings_, limit_, character_);
   }
   return *iteration_;
 }
@@ -91,8 +91,13 @@ Buffer<double> System::solution() {
   const double unit = unit_;
   Buffer<double> result(part_, division_.own());
   double* const own = result.data();
-  for_each(part_, result.size(), [=] KEEL_KERNEL(Index i) { own[i] = scaled[i] * unit / fabs(root[i]); });
-  if (floating_) {
+  const Index overflow = find_first(part_, result.size(), [=] KEEL_KERNEL(Index i) {
+    own[i] = scaled[i] * unit / fabs(root[i]);
+    return !(fabs(own[i]) <= DBL_MAX);
+  });
+  if (overflow < result.size())
+    keel::refuse("the solution is beyond the range of double precision; choose other units");
+  if (character_.floating) {
     const CallersRow row{order_.data(), division_.first()};
     const Volumes volume{volumes_.data()};
     const Sums<2> totals = sums_->total(each_element<2>(result.size(), [=] KEEL_KERNEL(Index i) {
@@ -102,10 +107,8 @@ Buffer<double> System::solution() {
     for_each(part_, result.size(), [=] KEEL_KERNEL(Index i) { own[i] -= mean; });
   }
   if (part_.count() > 1) {
-    std::vector<Index> counts(part_.count());
-    for (int peer = 0; peer < part_.count(); ++peer) counts[peer] = division_[peer].size();
     Buffer<double> whole(part_, part_.index() == 0 ? division_.total() : 0);
-    part_.exchange(keel::plan_gather(part_.index(), 0, own, whole.data(), counts));
+    part_.exchange(keel::plan_gather(part_.index(), 0, own, whole.data(), division_.counts()));
     result = std::move(whole);
   }
   if (order_.size() == 0) return result;

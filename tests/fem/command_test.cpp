@@ -77,6 +77,9 @@ TEST_CASE_FIXTURE(Folder, "keel solve takes several right-hand sides, and a gues
   check_says(failure({"solve", matrix, "--rhs",
                       write("c.mtx", "%%MatrixMarket matrix array real general\n2 1\n1\n1\n")}),
              {"c.mtx", "2 rows"});
+  check_says(failure({"solve", write("tiny.mtx", "%%MatrixMarket matrix array real general\n1 1\n1e-200\n"),
+                      "--rhs", write("huge.mtx", "%%MatrixMarket matrix array real general\n1 1\n1e200\n")}),
+             {"beyond the range"});
   check_says(failure({"solve", write("B.mtx", replaced(kMarket, "symmetric", "general"))}),
              {"not symmetric"});
 }

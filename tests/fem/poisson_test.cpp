@@ -191,6 +191,46 @@ TEST_CASE("a compatible pure-Neumann problem gets the solution with no mean") {
   }
 }
 
+TEST_CASE("a pure-Neumann problem can be solved down to rounding") {
+  Lattice mesh(40, 2);
+  for (size_t i = 1; i < mesh.nodes.size(); i += 2) mesh.nodes[i] /= 10;
+  const Reals source = mesh.sample([](const double* p) { return p[0] - 0.5; });
+  const Reals wanted =
+      mesh.sample([](const double* p) { return std::pow(p[0], 2) / 4 - std::pow(p[0], 3) / 6 - 1.0 / 24; });
+  for (const char* method : {"amg", "cg"}) {
+    Solver solver = mesh.poisson(Context(config()));
+    solver.set("method", method).set("tolerance", 0).lend("source_by_node", source).run();
+    CHECK(solver.read<double>("residual")[0] < 1e-9);
+    // The error of the mesh is a few times the squared spacing.
+    CHECK(relative_error(solver.read<double>("u"), wanted) < 3.0 / (39 * 39));
+  }
+}
+
+TEST_CASE("a great contrast, or a common level, hides no error") {
+  // Five layers, of which the first, the middle and the last conduct so well that each is at one level.
+  const Lattice mesh(21, 2, 0);
+  Reals k;
+  for (int element = 0; element < mesh.element_count(); ++element)
+    k.push_back(static_cast<int>(5 * mesh.centre(element, 0)) % 2 == 0 ? 1e9 : 1);
+  std::vector<int> ends = mesh.nodes_where(0);
+  Reals held(ends.size(), 0);
+  std::ranges::copy(mesh.nodes_where(1), std::back_inserter(ends));
+  held.resize(ends.size(), 1);
+  const int middle = mesh.node_count() / 2;
+  for (const char* method : {"amg", "cg"}) {
+    Solver solver = mesh.poisson(Context(config()));
+    solver.set("method", method)
+        .lend("conductivity", k)
+        .lend("dirichlet_nodes", ends)
+        .lend("dirichlet_values", held)
+        .run();
+    // Rounding, times the contrast, limits both.
+    CHECK(std::abs(solver.read<double>("u")[middle] - 0.5) < 1e-4);
+    solver.set("dirichlet_values", 293).set("source", 1).run();
+    CHECK(std::abs(solver.read<double>("u")[middle] - 293.04) < 1e-5);
+  }
+}
+
 TEST_CASE("a reaction holds a body, and a surface may lie in space") {
   const Lattice flat(12, 2);
   Reals tilted;
@@ -265,6 +305,10 @@ TEST_CASE("bad meshes and conditions are refused by their cause") {
   refused({"`regions` is not set"}, with("source_by_region", Reals(2)));
   refused({"`dirichlet_values` has shape (2)"}, with("dirichlet_values", Reals(2)));
   refused({"`dirichlet_nodes` holds 99"}, with("dirichlet_nodes", std::vector{99}));
+  const std::vector across{0, 1, 63};
+  refused({"flux facet 0 is not a side"}, [&](Lattice&) {
+    return [&](Solver& solver) -> Solver& { return solver.lend("flux_facets", across).set("flux", 1); };
+  });
   refused({"`flux_facets` is not set"}, with("flux", Reals(2)));
   refused({"`flux_facets` has shape (2)"}, with("flux_facets", std::vector{0, 1}));
 }

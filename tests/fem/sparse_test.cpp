@@ -181,7 +181,8 @@ TEST_CASE("every run gives the same bits, and memory stays flat") {
     Solver solver = sparse(context, matrix, method);
     const Reals x = solver.set("reorder", "yes").set("tolerance", 1e-2).run().read<double>("x");
     const keel_device_info before = context.devices()[0];
-    for (int repeat = 0; repeat < 3; ++repeat) CHECK(solver.prepare().run().read<double>("x") == x);
+    const int repeats = devices() == "cuda:0" ? 1000 : 3;
+    for (int repeat = 0; repeat < repeats; ++repeat) CHECK(solver.prepare().run().read<double>("x") == x);
     CHECK(context.devices()[0].used_bytes == before.used_bytes);
     CHECK(context.devices()[0].peak_bytes == before.peak_bytes);
 
@@ -316,7 +317,8 @@ TEST_CASE("matrices that cg and amg cannot take are refused by their cause") {
   refused({"row 17 has no diagonal"}, [](auto& rows) { rows[17].erase(17); });
   refused({"row 209 has a zero"}, [](auto& rows) { rows[209][209] = 0; });
   refused({"indefinite", "row 5 has -4"}, [](auto& rows) { rows[5][5] = -4; });
-  refused({"not symmetric", "(3, 4)", "(4, 3)"}, [](auto& rows) { rows[3][4] = -1.01; });
+  // A pair of entries is named only if one device holds both.
+  refused({"not symmetric", is_divided() ? "" : "entry (4, 3)"}, [](auto& rows) { rows[3][4] = -1.01; });
   refused({"not symmetric"}, [](auto& rows) {
     for (int i = 0; i < 210; ++i) rows[i].erase(rows[i].upper_bound(i), rows[i].end());
   });

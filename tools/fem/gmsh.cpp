@@ -134,6 +134,7 @@ class Reader {
     const std::string end = "$End" + name;
     in_.on_end("it ends inside " + shown);
     in_.line();
+    if (name == "NOD") fail("its version is 1; expected 2.2 or 4.1, which `gmsh -format msh41` writes");
     if (version_ == 0 && (name == "Nodes" || name == "Elements" || name == "Entities"))
       fail(shown + " comes before `$MeshFormat`");
     if (name == "PartitionedEntities" || name == "ParametricNodes")

@@ -65,7 +65,9 @@ std::vector<Group> find_groups(const GmshMesh& mesh, const std::string& flag, co
                     mesh.dimension == 3 ? "tetrahedra" : "triangles", titles(all)));
   }
   if (std::ranges::none_of(found, &Group::has_elements))
-    keel::refuse(fmt::format("--{}: group {} has no elements", flag, titles(found)));
+    keel::refuse(
+        fmt::format("--{}: group {} has no elements. With Save All, Gmsh keeps groups only in version 4.1",
+                    flag, titles(found)));
   return found;
 }
 

@@ -89,8 +89,9 @@ class MarketFile {
     if ((words[0] != "%%matrixmarket" && words[0] != "%matrixmarket") || words[1] != "matrix" ||
         (words[2] != "coordinate" && words[2] != "array"))
       in_.fail(fmt::format("a Matrix Market file starts with {}", form));
-    if (words[3] != "real" && words[3] != "integer" && words[3] != "double")
+    if (words[3] != "real" && words[3] != "integer" && words[3] != "double" && words[3] != "unsigned-integer")
       in_.fail(fmt::format("its values are {}; expected real or integer", excerpt(words[3])));
+    if (words[4] == "hermitian") words[4] = "symmetric";
     if (words[4] != "general" && words[4] != "symmetric" && words[4] != "skew-symmetric")
       in_.fail(fmt::format("its storage is {}; expected general or symmetric", excerpt(words[4])));
     coordinates_ = words[2] == "coordinate";

@@ -42,7 +42,10 @@ class Scanner {
       : path_(std::move(path)),
         text_(text),
         at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0),
-        end_(text.size()) {}
+        end_(text.size()) {
+    if (text.find('\n') == std::string_view::npos && text.find('\r') != std::string_view::npos)
+      fail_file("its lines end in a carriage return alone; expected LF or CRLF");
+  }
 
   /// The same file, from `begin` to `end`.
   Scanner part(size_t begin, size_t end) const {

@@ -55,6 +55,11 @@ class Division {
   Interval operator[](int peer) const { return {bounds_[peer], bounds_[peer + 1]}; }
   int first() const { return static_cast<int>(bounds_[self_]); }
   int own() const { return static_cast<int>((*this)[self_].size()); }
+  std::vector<Index> counts() const {
+    std::vector<Index> sizes(bounds_.size() - 1);
+    for (size_t peer = 0; peer < sizes.size(); ++peer) sizes[peer] = bounds_[peer + 1] - bounds_[peer];
+    return sizes;
+  }
   Index total() const { return bounds_.back(); }
 
  private:

@@ -164,7 +164,8 @@ double greatest_eigenvalue(const Matrix& matrix, const Summation& sums) {
 
 void refuse_indefinite(const std::string& evidence) {
   keel::refuse("the matrix is indefinite or singular: " + evidence +
-               "; `cg` and `amg` need a symmetric positive definite matrix");
+               "; `cg` and `amg` need a symmetric positive definite matrix. `cg` also takes a singular one "
+               "that has a solution");
 }
 
 }  // namespace fem

@@ -28,6 +28,29 @@ Buffer<Index> group_items(const Part& part, Buffer<uint32_t>& groups, Buffer<uin
   return starts;
 }
 
+Rows<double> gathered_rows(const Peers& peers, const Division& division, const Rows<double>& own) {
+  const Part& part = peers.part();
+  const Division entries(peers, own.entries);
+  const auto gather = [&]<class T>(const Buffer<T>& values, const Division& shares) {
+    Buffer<T> all(part, peers.index() == 0 ? shares.total() : 0);
+    part.exchange(keel::plan_gather(peers.index(), 0, values.data(), all.data(), shares.counts()));
+    return all;
+  };
+  Rows<double> all{gather(own.starts, division), gather(own.ends, division), gather(own.columns, entries),
+                   gather(own.values, entries)};
+  all.entries = all.values.size();
+  for (int peer = 1; peer < peers.count() && peers.index() == 0; ++peer) {
+    Index* const begin = all.starts.data() + division[peer].begin;
+    Index* const end = all.ends.data() + division[peer].begin;
+    const Index before = entries[peer].begin;
+    for_each(part, division[peer].size(), [=] KEEL_KERNEL(Index row) {
+      begin[row] += before;
+      end[row] += before;
+    });
+  }
+  return all;
+}
+
 Buffer<uint32_t> sequence(const Part& part, Index count) {
   Buffer<uint32_t> numbers(part, count);
   uint32_t* const number = numbers.data();

@@ -54,6 +54,9 @@ struct Rows {
 /// starts.
 Buffer<Index> group_items(const Part& part, Buffer<uint32_t>& groups, Buffer<uint32_t>& items, Index count);
 
+/// Collective: all parts' rows, in the order of the parts, on the first. They have `ends`.
+Rows<double> gathered_rows(const Peers& peers, const Division& division, const Rows<double>& own);
+
 /// 0, 1, 2 and so on.
 Buffer<uint32_t> sequence(const Part& part, Index count);
 
@@ -70,38 +73,26 @@ FEM_DEVICE void merge_terms(const Terms& terms, const Take& take) {
   constexpr int window = 32;
   int columns[window];
   Value sums[window];
-  for (int done = -1, count = window; count == window;) {
-    count = 0;
-    columns[0] = -1;
-    // Where a column with this hash was last found.
-    uint8_t hints[64] = {};
-    terms([&](int column, Value value) KEEL_LAMBDA {
-      uint8_t& hint = hints[static_cast<uint32_t>(column) * 0x9e3779b1 >> 26];
-      int place = hint;
-      if (columns[place] != column) {
-        if (column <= done) return;
-        place = count;
-        for (int i = 0; i < count; ++i) place = columns[i] == column ? i : place;
-        if (place == window) {
-          // The highest column waits for the next round.
-          place = 0;
-          for (int i = 1; i < window; ++i) place = columns[i] > columns[place] ? i : place;
-          if (columns[place] < column) return;
+  for (int done = -1;; done = columns[window - 1]) {
+    int count = 0;
+    terms([&](int column, Value value) {
+      if (column <= done) return;
+      int place = count;
+      while (place > 0 && columns[place - 1] > column) --place;
+      if (place > 0 && columns[place - 1] == column) {
+        sums[place - 1] += value;
+      } else if (place < window) {
+        count = smaller(count + 1, window);
+        for (int i = count - 1; i > place; --i) {
+          columns[i] = columns[i - 1];
+          sums[i] = sums[i - 1];
         }
-        if (place == count || columns[place] != column) sums[place] = {};
-        count = larger(count, place + 1);
         columns[place] = column;
-        hint = static_cast<uint8_t>(place);
+        sums[place] = value;
       }
-      sums[place] += value;
     });
-    uint8_t* const order = hints;
-    for (int i = 0; i < count; ++i) {
-      int rank = 0;
-      for (int other = 0; other < count; ++other) rank += columns[other] < columns[i] ? 1 : 0;
-      order[rank] = static_cast<uint8_t>(i);
-    }
-    for (int rank = 0; rank < count; ++rank) take(done = columns[order[rank]], sums[order[rank]]);
+    for (int i = 0; i < count; ++i) take(columns[i], sums[i]);
+    if (count < window) return;
   }
 }
 

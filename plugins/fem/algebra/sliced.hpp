@@ -49,10 +49,10 @@ FEM_DEVICE void set_streamed(double* place, double value) {
 }
 
 /// Sends for what will be read soon.
-FEM_DEVICE void prefetch([[maybe_unused]] const void* place) {
-#if defined(__CUDACC__) && !defined(K_NOPF)
+FEM_DEVICE void prefetch(const void* place) {
+#ifdef __CUDACC__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(place));
-#elif !defined(__CUDACC__)
+#else
   __builtin_prefetch(place);
 #endif
 }

@@ -37,8 +37,9 @@ void set_limits(const Part& part, const SlicedView<float>& graph, float threshol
                 uint32_t* state) {
   queue_fold(part, row_fold<0, RowWeights, CombineWeights>(
                        graph,
-                       [=] KEEL_KERNEL(int /*row*/, int /*column*/, float value) {
-                         return RowWeights{-value, larger(0.F, -value)};
+                       [=] KEEL_KERNEL(int /*row*/, int column, float value) {
+                         // An edge to another part counts for less, or the rows along it would never join up.
+                         return RowWeights{column < graph.rows ? -value : -value / 4, larger(0.F, -value)};
                        },
                        [=] KEEL_KERNEL(int row, RowWeights weights) {
                          const bool apart = weights.pull < kDominated;

@@ -46,6 +46,25 @@ void multiply(const Part& part, const Sliced& matrix, const float* from, float* 
              }));
 }
 
+keel::ExchangePlan plan_gather(const Level& level, const Buffer<float>& gathered) {
+  return keel::plan_gather(level.matrix->peers.index(), 0, level.parcel.data(), gathered.data(),
+                           level.gathered_counts);
+}
+
+void restrict_residual(const Level& level, const Level& next) {
+  const bool gathers = !level.gathered_counts.empty();
+  multiply<float>(level.matrix->part(), level.restriction, level.r.data(),
+                  (gathers ? level.parcel : next.b).data(), false);
+  if (gathers) level.matrix->part().exchange(plan_gather(level, next.b));
+}
+
+void add_correction(const Level& level, const Level& next) {
+  const bool gathers = !level.gathered_counts.empty();
+  if (gathers) level.matrix->part().exchange(plan_gather(level, next.x).reversed());
+  multiply<float>(level.matrix->part(), level.prolongation, (gathers ? level.parcel : next.x).data(),
+                  level.x.data(), true);
+}
+
 }  // namespace
 
 void Hierarchy::queue_cycle(const Summation& sums, double* dot) const {
@@ -56,16 +75,12 @@ void Hierarchy::queue_cycle(const Summation& sums, double* dot) const {
     smooth(level, level.b.data(), false);
     if (depth + 1 == levels_.size()) break;
     find_residual(level);
-    multiply<float>(part, level.restriction, level.r.data(), levels_[depth + 1].b.data(), false);
+    restrict_residual(level, levels_[depth + 1]);
   }
-  if (inverse_) {
-    inverse_->halo.refresh(levels_.back().b.data());
-    multiply<double>(part, inverse_->rows, levels_.back().b.data(), levels_.back().x.data(), false);
-  }
+  if (inverse_) multiply<double>(part, *inverse_, levels_.back().b.data(), levels_.back().x.data(), false);
   for (size_t depth = smoothed; depth-- > 0;) {
     const Level& level = levels_[depth];
-    if (depth + 1 < levels_.size())
-      multiply<float>(part, level.prolongation, levels_[depth + 1].x.data(), level.x.data(), true);
+    if (depth + 1 < levels_.size()) add_correction(level, levels_[depth + 1]);
     find_residual(level);
     if (depth > 0) smooth(level, level.r.data(), true);
   }

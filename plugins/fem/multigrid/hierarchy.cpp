@@ -12,6 +12,9 @@ namespace {
 using Level = Hierarchy::Level;
 
 constexpr Index kMostInverted = 100;
+/// A coarse level this small moves to the first part: exchanges would cost more than its work, and boundaries
+/// would hinder its aggregates.
+constexpr Index kMostGathered = 30000;
 constexpr size_t kMostLevels = 30;
 
 /// Coarsening ends where it would keep more than this share of the rows.
@@ -37,22 +40,32 @@ void set_smoother(Level& level, double greatest_eigenvalue) {
 
 /// The transfers between the scaled unknowns of two levels.
 void slice_transfers(Level& level, const RowsView<float>& restriction, const RowsView<float>& prolongation,
-                     const Matrix& coarse) {
+                     const Diagonal& coarse) {
+  const Part& part = level.matrix->part();
   const float* const weight = level.matrix->weight.data();
-  const double* const root = coarse.root.data();
+  const double* const diagonal = coarse.values.data();
   level.restriction =
-      slice_rows(coarse.part(), restriction, kRough, [=] KEEL_KERNEL(Index row, int column, float value) {
-        return value * weight[column] / static_cast<float>(root[row]);
+      slice_rows(part, restriction, kRough, [=] KEEL_KERNEL(Index row, int column, float value) {
+        return value * weight[column] / static_cast<float>(sqrt(diagonal[row]));
       });
   level.prolongation =
-      slice_rows(coarse.part(), prolongation, kRough, [=] KEEL_KERNEL(Index row, int column, float value) {
-        return value * weight[row] / static_cast<float>(root[column]);
+      slice_rows(part, prolongation, kRough, [=] KEEL_KERNEL(Index row, int column, float value) {
+        return value * weight[row] / static_cast<float>(sqrt(diagonal[column]));
       });
 }
 
-/// Null if smoothing with this damping would fill the coarse matrix.
+std::unique_ptr<Matrix> gathered_matrix(const Peers& peers, const Division& division,
+                                        const Rows<double>& own) {
+  const Rows<double> rows = gathered_rows(peers, division, own);
+  const Division on_first(peers, rows.starts.size());
+  return std::make_unique<Matrix>(peers, on_first, rows.view(), Diagonal(peers, on_first, rows.view()),
+                                  kExact | kRough);
+}
+
+/// Null if smoothing with this damping would fill the coarse matrix. Otherwise `spent`, if given, loses its
+/// double precision, which only the product needs.
 std::unique_ptr<Matrix> coarsen(Level& level, const Aggregates& aggregates, const Division& division,
-                                float damping, float faint) {
+                                float damping, float faint, Matrix* spent) {
   const Matrix& fine = *level.matrix;
   const Part& part = fine.part();
   const Rows<float> prolongation = smoothed_prolongation(fine, aggregates, division.first(), damping, faint);
@@ -65,75 +78,56 @@ std::unique_ptr<Matrix> coarsen(Level& level, const Aggregates& aggregates, cons
       part, {restriction.view(), &fine.off_diagonal, fine.weight.data(), prolongation.view()},
       2 * (fine.off_diagonal.entries + fine.rows()) + kMostInverted * kMostInverted);
   if (fine.peers.sum(product ? 0 : 1) > 0 || !product) return nullptr;
+  if (spent != nullptr) spent->off_diagonal.exact = {};
 
   const Diagonal diagonal(fine.peers, division, product->view());
   if (smaller(diagonal.first_zero, diagonal.first_negative) < division.own())
     refuse_indefinite("a smooth vector x has x'Ax <= 0");
-  auto coarse = std::make_unique<Matrix>(fine.peers, division, product->view(), diagonal, kExact | kRough);
+  const bool gathers = division.total() <= kMostGathered && division[0].size() < division.total();
+  auto coarse =
+      gathers ? gathered_matrix(fine.peers, division, *product)
+              : std::make_unique<Matrix>(fine.peers, division, product->view(), diagonal, kExact | kRough);
   product.reset();
-  slice_transfers(level, restriction.view(), own, *coarse);
+  slice_transfers(level, restriction.view(), own, diagonal);
+  if (gathers) {
+    level.gathered_counts = division.counts();
+    level.parcel = Buffer<float>(part, division.own());
+  }
   return coarse;
-}
-
-/// The whole scaled matrix and, as one more row, its weights.
-std::vector<double> gather_dense(const Matrix& matrix) {
-  const Index size = matrix.division.total();
-  const Buffer<double> dense = filled(matrix.part(), (size + 1) * size, 0.0);
-  double* const values = dense.data();
-  const SlicedView<double> a = matrix.off_diagonal.view<double>();
-  const float* const weight = matrix.weight.data();
-  const int* const ghost = matrix.halo.ghost_columns();
-  const int first = matrix.division.first();
-  for_each(matrix.part(), matrix.rows(), [=] KEEL_KERNEL(Index i) {
-    double* const row = values + (first + i) * size;
-    row[first + i] = 1;
-    values[size * size + first + i] = weight[i];
-    a.for_entries(static_cast<int>(i), [&](int column, double value) {
-      row[column < a.rows ? first + column : ghost[column - a.rows]] += value;
-    });
-  });
-  return matrix.peers.combine(dense.download());
 }
 
 struct DenseRows {
   int rows;
   Index entries;
-  int size;
   const double* values;
-  Places places;
 
-  FEM_DEVICE Index length(Index /*row*/) const { return size; }
-  FEM_DEVICE int column(Index /*row*/, Index k) const { return places(static_cast<int>(k)); }
-  FEM_DEVICE double value(Index row, Index k, int /*column*/) const { return values[row * size + k]; }
+  FEM_DEVICE Index length(Index /*row*/) const { return rows; }
+  FEM_DEVICE static int column(Index /*row*/, Index k) { return static_cast<int>(k); }
+  FEM_DEVICE double value(Index row, Index k, int /*column*/) const { return values[row * rows + k]; }
 };
 
-std::unique_ptr<Hierarchy::Inverse> invert(const Matrix& matrix, bool floating) {
+/// Of a matrix that is all on the first part.
+Sliced inverse_of(const Matrix& matrix, bool floating) {
   const Part& part = matrix.part();
-  const Index size = matrix.division.total();
-  std::vector<double> dense = gather_dense(matrix);
+  const Index size = matrix.rows();
+  if (size == 0) return {};
+  const Buffer<double> zeros = filled(part, size * size, 0.0);
+  double* const values = zeros.data();
+  const SlicedView<double> a = matrix.off_diagonal.view<double>();
+  for_each(part, size, [=] KEEL_KERNEL(Index i) {
+    values[i * size + i] = 1;
+    a.for_entries(static_cast<int>(i), [&](int column, double value) { values[i * size + column] += value; });
+  });
+  std::vector<double> dense = zeros.download();
   if (floating) {
     // Gives the null vector an eigenvalue of 1. Residuals have no part along it.
-    const double* const null = dense.data() + size * size;
-    const double norm = std::inner_product(null, null + size, null, 0.0);
+    const std::vector<double> null = matrix.root.download();
+    const double norm = std::inner_product(null.begin(), null.end(), null.begin(), 0.0);
     for (Index i = 0; i < size * size; ++i) dense[i] += null[i / size] * null[i % size] / norm;
   }
   if (!invert_definite(dense, size)) refuse_indefinite("its coarsest level has no Cholesky factor");
-
-  auto inverse = std::make_unique<Hierarchy::Inverse>(Hierarchy::Inverse{Halo(part)});
-  const Buffer<uint32_t> columns = sequence(part, size);
-  const Buffer<Index> bounds(part, std::vector<Index>{0, size});
-  const Buffer<int> places = inverse->halo.connect(
-      matrix.peers, matrix.division,
-      {bounds.data(), bounds.data() + 1, reinterpret_cast<const int*>(columns.data()), nullptr, 1, size});
-  const Buffer<double> values(part, dense);
-  inverse->rows = slice(part,
-                        DenseRows{matrix.rows(),
-                                  matrix.rows() * size,
-                                  static_cast<int>(size),
-                                  values.data() + matrix.division.first() * size,
-                                  {places.data()}},
-                        kExact);
-  return inverse;
+  part.upload(values, dense);
+  return slice(part, DenseRows{matrix.rows(), size * size, values}, kExact);
 }
 
 }  // namespace
@@ -146,8 +140,8 @@ Hierarchy::Hierarchy(const Matrix& finest, bool floating, const Summation& sums,
     Level& level = levels_.emplace_back(Level{matrix});
     const Index rows = matrix->division.total();
     sizes_.insert(sizes_.end(), {rows, rows + peers.sum(matrix->off_diagonal.entries)});
-    if (rows <= kMostInverted) {
-      inverse_ = invert(*matrix, floating);
+    if (rows <= kMostInverted && matrix->division[0].size() == rows) {
+      inverse_ = inverse_of(*matrix, floating);
       break;
     }
     const double greatest = greatest_eigenvalue(*matrix, sums);
@@ -160,15 +154,14 @@ Hierarchy::Hierarchy(const Matrix& finest, bool floating, const Summation& sums,
     if (division.total() <= (floating ? 1 : 0) ||
         static_cast<double>(division.total()) > kLeastProgress * static_cast<double>(rows))
       break;
+    Matrix* const spent = depth > 0 ? coarse_.back().get() : nullptr;
     std::unique_ptr<Matrix> coarse =
-        coarsen(level, aggregates[depth], division, static_cast<float>(4 / (3 * greatest)), faint);
-    if (!coarse) coarse = coarsen(level, aggregates[depth], division, 0, 0);
-    if (depth > 0) coarse_.back()->off_diagonal.exact = {};
+        coarsen(level, aggregates[depth], division, static_cast<float>(4 / (3 * greatest)), faint, spent);
+    if (!coarse) coarse = coarsen(level, aggregates[depth], division, 0, 0, spent);
     coarse_.push_back(std::move(coarse));
   }
   for (Level& level : levels_) {
-    const bool inverted = inverse_ && &level == &levels_.back();
-    level.b = Buffer<float>(peers.part(), (inverted ? inverse_->halo : level.matrix->halo).extent());
+    level.b = level.matrix->vector<float>();
     level.x = level.matrix->vector<float>();
     level.r = level.matrix->vector<float>();
   }

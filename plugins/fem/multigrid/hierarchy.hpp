@@ -5,6 +5,7 @@
 #include "multigrid/aggregation.hpp"
 
 #include <memory>
+#include <optional>
 
 namespace fem {
 
@@ -30,22 +31,20 @@ class Hierarchy {
     /// To and from the next level.
     Sliced restriction{};
     Sliced prolongation{};
+    /// If the next level is the first to lie on one part: the rows that each part makes of it, and room for
+    /// its own.
+    std::vector<Index> gathered_counts{};
+    Buffer<float> parcel{};
     Buffer<float> b{};
     Buffer<float> x{};
     Buffer<float> r{};
   };
 
-  /// A part's rows of the last level's inverse.
-  struct Inverse {
-    Halo halo;
-    Sliced rows{};
-  };
-
  private:
   std::vector<std::unique_ptr<Matrix>> coarse_;
   std::vector<Level> levels_;
-  /// Null if the last level is too large, and is only smoothed.
-  std::unique_ptr<Inverse> inverse_;
+  /// Of the last level, unless that is only smoothed.
+  std::optional<Sliced> inverse_;
   std::vector<Index> sizes_;
 };
 

@@ -17,8 +17,8 @@ FEM_DEVICE void element_row(const CellsView<Corners>& elements, const Terms& ter
   const Simplex<Corners> shape = elements.shape(cell);
   Point gradients[Corners];
   shape.gradients(gradients);
-  Point own{};
-  for (int i = 0; i < Corners; ++i) own = own + gradients[i] * static_cast<double>(cell.of[i] == node);
+  Point own = gradients[0];
+  for (int i = 1; i < Corners; ++i) own = cell.of[i] == node ? gradients[i] : own;
   const double measure = shape.measure();
   const double k = terms.conductivity(element) * measure;
   const double c = terms.reaction(element) * measure;
@@ -32,11 +32,13 @@ void count_entries(const Mesh& mesh, CellsView<Corners> elements, Index* lengths
   const int* const free_node = mesh.free_nodes.data();
   for_each(mesh.part, mesh.free_nodes.size(), [=] KEEL_KERNEL(Index row) {
     const int node = free_node[row];
-    Index length = 0;
+    Index length = 1;
     merge_terms<NoValue>(
         [&](const auto& add) {
           elements.for_cells_at(node, [&](Index, const auto& cell) {
-            for (const int other : cell.of) add(other, NoValue{});
+            for (const int other : cell.of) {
+              if (other != node) add(other, NoValue{});
+            }
           });
         },
         [&](int other, NoValue) { length += role[other] >= 0 ? 1 : 0; });
@@ -51,14 +53,22 @@ void fill_entries(const Mesh& mesh, CellsView<Corners> elements, const Index* st
   const int* const free_node = mesh.free_nodes.data();
   for_each(mesh.part, mesh.free_nodes.size(), [=] KEEL_KERNEL(Index row) {
     const int node = free_node[row];
-    Index at = starts[row];
+    Index at = starts[row] + 1;
+    double diagonal = 0;
     merge_terms<double>(
         [&](const auto& add) {
+          diagonal = 0;
           elements.for_cells_at(node, [&](Index element, const auto& cell) {
             double entries[Corners];
             element_row(elements, terms, element, cell, node, entries);
             KEEL_UNROLL
-            for (int i = 0; i < Corners; ++i) add(cell.of[i], entries[i]);
+            for (int i = 0; i < Corners; ++i) {
+              if (cell.of[i] == node) {
+                diagonal += entries[i];
+              } else {
+                add(cell.of[i], entries[i]);
+              }
+            }
           });
         },
         [&](int other, double value) {
@@ -66,6 +76,8 @@ void fill_entries(const Mesh& mesh, CellsView<Corners> elements, const Index* st
           columns[at] = role[other];
           values[at++] = value;
         });
+    columns[starts[row]] = static_cast<int>(row);
+    values[starts[row]] = diagonal;
   });
 }
 
@@ -74,12 +86,12 @@ void fill_load(const Mesh& mesh, CellsView<Corners> elements, const Terms& terms
   const CellsView<Corners - 1> facets = mesh.view<Corners - 1>(mesh.facets);
   const int* const role = mesh.roles.data();
   const int* const free_node = mesh.free_nodes.data();
-  const bool lifts = terms.dirichlet.values != nullptr || terms.dirichlet.uniform != 0;
+  const bool lifts = terms.dirichlet.values != nullptr || terms.dirichlet.uniform != terms.offset;
   for_each(mesh.part, mesh.free_nodes.size(), [=] KEEL_KERNEL(Index row) {
     const int node = free_node[row];
     double sum = 0;
     elements.for_cells_at(node, [&](Index element, const auto& cell) {
-      double source = terms.source(element) / Corners;
+      double source = (terms.source(element) - terms.reaction(element) * terms.offset) / Corners;
       bool touches_fixed = false;
       for (const int other : cell.of) {
         if (terms.nodal_source != nullptr) source += terms.nodal_source[other] * mass<Corners>(other == node);
@@ -90,7 +102,8 @@ void fill_load(const Mesh& mesh, CellsView<Corners> elements, const Terms& terms
       double entries[Corners];
       element_row(elements, terms, element, cell, node, entries);
       for (int i = 0; i < Corners; ++i) {
-        if (role[cell.of[i]] < 0) sum -= entries[i] * terms.dirichlet(Mesh::listing_of(role[cell.of[i]]));
+        if (role[cell.of[i]] < 0)
+          sum -= entries[i] * (terms.dirichlet(Mesh::listing_of(role[cell.of[i]])) - terms.offset);
       }
     });
     facets.for_cells_at(node, [&](Index facet, const auto& cell) {
@@ -140,22 +153,22 @@ Buffer<double> assemble_load(const Mesh& mesh, const Terms& terms) {
   return load;
 }
 
-Buffer<double> at_unknowns(const Mesh& mesh, const double* nodal) {
+Buffer<double> at_unknowns(const Mesh& mesh, Coefficient nodal, double offset) {
   Buffer<double> result(mesh.part, mesh.free_nodes.size());
   const int* const free_node = mesh.free_nodes.data();
   double* const unknown = result.data();
-  for_each(mesh.part, result.size(), [=] KEEL_KERNEL(Index i) { unknown[i] = nodal[free_node[i]]; });
+  for_each(mesh.part, result.size(), [=] KEEL_KERNEL(Index i) { unknown[i] = nodal(free_node[i]) - offset; });
   return result;
 }
 
-Buffer<double> at_nodes(const Mesh& mesh, const double* unknowns, Coefficient dirichlet) {
+Buffer<double> at_nodes(const Mesh& mesh, const double* unknowns, const Terms& terms) {
   Buffer<double> result(mesh.part, mesh.node_count);
   const int* const role = mesh.roles.data();
   double* const nodal = result.data();
   for_each(mesh.part, result.size(), [=] KEEL_KERNEL(Index i) {
-    nodal[i] = role[i] >= 0               ? unknowns[role[i]]
+    nodal[i] = role[i] >= 0               ? unknowns[role[i]] + terms.offset
                : role[i] == Mesh::kUnused ? 0
-                                          : dirichlet(Mesh::listing_of(role[i]));
+                                          : terms.dirichlet(Mesh::listing_of(role[i]));
   });
   return result;
 }

@@ -17,17 +17,20 @@ struct Terms {
   Coefficient flux;
   /// By listing.
   Coefficient dirichlet;
+  /// The unknowns are u less this. A level that all Dirichlet values share, as in kelvin, would swamp the
+  /// load.
+  double offset = 0;
 };
 
-/// The starts of the matrix's rows.
+/// The starts of the matrix's rows. Each has its diagonal first.
 Buffer<Index> assemble_pattern(const Mesh& mesh);
 /// The rows' columns and values; the result has no starts of its own.
 Rows<double> assemble_matrix(const Mesh& mesh, const Buffer<Index>& starts, const Terms& terms);
 Buffer<double> assemble_load(const Mesh& mesh, const Terms& terms);
 
 /// From the nodes to the unknowns, and back.
-Buffer<double> at_unknowns(const Mesh& mesh, const double* nodal);
-Buffer<double> at_nodes(const Mesh& mesh, const double* unknowns, Coefficient dirichlet);
+Buffer<double> at_unknowns(const Mesh& mesh, Coefficient nodal, double offset);
+Buffer<double> at_nodes(const Mesh& mesh, const double* unknowns, const Terms& terms);
 Buffer<double> gradients_of(const Mesh& mesh, const double* nodal, Interval elements);
 
 }  // namespace fem

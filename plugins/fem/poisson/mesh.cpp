@@ -48,16 +48,25 @@ void check_elements(const Mesh& mesh, CellsView<Corners> elements) {
   }
 }
 
-/// A flux or a Dirichlet value beside the mesh would be lost without a word.
-void require_used(const Mesh& mesh, const char* name, const Buffer<int>& nodes, int base) {
-  const Index* const start = mesh.elements.starts.data();
-  const int* const node = nodes.data();
-  const Index stray = find_first(mesh.part, nodes.size(), [=] KEEL_KERNEL(Index i) {
-    return start[node[i] - base] == start[node[i] - base + 1];
+template <int Corners>
+void check_facets(const Mesh& mesh, CellsView<Corners> elements) {
+  const CellsView<Corners - 1> facets = mesh.view<Corners - 1>(mesh.facets);
+  const Index stray = find_first(mesh.part, mesh.facets.count, [=] KEEL_KERNEL(Index i) {
+    const auto facet = facets.nodes[i];
+    bool found = false;
+    elements.for_cells_at(facet.of[0], [&](Index, const auto& cell) {
+      int apart = 0;
+      for (const int node : cell.of) {
+        bool shared = false;
+        for (const int own : facet.of) shared |= own == node;
+        apart += shared ? 0 : 1;
+      }
+      found |= apart == 1;
+    });
+    return !found;
   });
-  if (stray < nodes.size())
-    keel::refuse(std::string("input `") + name + "` holds node " +
-                 std::to_string(nodes.at(stray) - base + mesh.base) + ", which no element uses");
+  if (stray < mesh.facets.count)
+    keel::refuse("flux facet " + std::to_string(stray + mesh.base) + " is not a side of any of the elements");
 }
 
 void number_unknowns(Mesh& mesh) {
@@ -65,18 +74,23 @@ void number_unknowns(Mesh& mesh) {
   const Index nodes = mesh.node_count;
   mesh.roles = filled(part, nodes, Mesh::kUnused);
   int* const role = mesh.roles.data();
+  const Index* const start = mesh.elements.starts.data();
   if (part.input("dirichlet_nodes")) {
     const Buffer<int> listed(part, given(part, "dirichlet_nodes").view);
     const int* const fixed = listed.data();
     const int base = mesh.base;
-    require_used(mesh, "dirichlet_nodes", listed, base);
+    const Index stray = find_first(part, listed.size(), [=] KEEL_KERNEL(Index i) {
+      return start[fixed[i] - base] == start[fixed[i] - base + 1];
+    });
+    if (stray < listed.size())
+      keel::refuse("input `dirichlet_nodes` holds node " + std::to_string(listed.at(stray)) +
+                   ", which no element uses");
     for_each(part, listed.size(), [=] KEEL_KERNEL(Index i) {
       keel::atomic_min(role + (fixed[i] - base), Mesh::listing_of(static_cast<int>(i)));
     });
   }
   const Buffer<int> numbers(part, nodes + 1);
   int* const number = numbers.data();
-  const Index* const start = mesh.elements.starts.data();
   for_each(part, nodes + 1, [=] KEEL_KERNEL(Index i) {
     number[i] = i < nodes && role[i] == Mesh::kUnused && start[i + 1] > start[i] ? 1 : 0;
   });
@@ -142,8 +156,10 @@ Mesh::Mesh(const Part& device_part, int index_base) : part(device_part), base(in
   coordinates = Buffer<double>(part, nodes);
   elements = read_cells(*this, "elements", static_cast<int>(cells.shape[cells.rank - 1]));
   facets = read_cells(*this, "flux_facets", elements.corners - 1);
-  with_elements([&](auto view) { check_elements(*this, view); });
-  require_used(*this, "flux_facets", facets.nodes, 0);
+  with_elements([&](auto view) {
+    check_elements(*this, view);
+    check_facets(*this, view);
+  });
   number_unknowns(*this);
   bodies = with_elements([&](auto view) { return find_bodies(*this, view); });
 }

@@ -87,7 +87,7 @@ struct Mesh {
   Buffer<int> bodies;
 };
 
-/// A value for each element.
+/// A value for each element, or for each of some other list.
 struct Coefficient {
   /// Null if it is `uniform`.
   const double* values;

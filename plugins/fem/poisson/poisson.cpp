@@ -93,17 +93,17 @@ void Poisson::load() {
   mesh_ = std::make_unique<Mesh>(part_, system_.settings().base);
   if (const auto regions = part_.input("regions")) regions_ = Buffer<int>(part_, regions->view);
   for (const keel::Item& item : schema()) {
-    if ((item.flags & KEEL_ITEM_LIVE) != 0 && item.name != std::string("guess") && part_.input(item.name))
-      keep(item.name);
+    if ((item.flags & KEEL_ITEM_LIVE) != 0 && part_.input(item.name)) keep(item.name);
   }
   row_starts_ = assemble_pattern(*mesh_);
   entries_ = row_starts_.at(row_starts_.size() - 1);
   assemble();
-  if (part_.input("guess")) read_guess();
 }
 
 void Poisson::keep(const std::string& input) {
   const keel::Input values = given(part_, input.c_str());
+  if (input == "dirichlet_values" && values.view.size() > 0)
+    offset_ = std::clamp(0.0, values.minimum, values.maximum);
   if (values.view.size() == 1) {
     single_values_[input] = values.minimum;
   } else {
@@ -112,14 +112,10 @@ void Poisson::keep(const std::string& input) {
   }
 }
 
-void Poisson::read_guess() {
-  system_.set_guess(at_unknowns(*mesh_, spread(part_, "guess", mesh_->node_count).data()).data());
-}
-
 void Poisson::update(const std::string& input) {
-  if (input == "guess") return read_guess();
   keep(input);
-  load_due_ = true;
+  guess_due_ = true;
+  load_due_ |= input != "guess";
   matrix_due_ |= input.starts_with("conductivity") || input.starts_with("reaction");
 }
 
@@ -133,9 +129,13 @@ Coefficient Poisson::coefficient(const std::string& input, double otherwise) con
 }
 
 Terms Poisson::terms() const {
-  return {coefficient("conductivity", 1), coefficient("reaction", 0),
-          coefficient("source", 0),       coefficient("source_by_node", 0).values,
-          coefficient("flux", 0),         coefficient("dirichlet_values", 0)};
+  return {coefficient("conductivity", 1),
+          coefficient("reaction", 0),
+          coefficient("source", 0),
+          coefficient("source_by_node", 0).values,
+          coefficient("flux", 0),
+          coefficient("dirichlet_values", 0),
+          offset_};
 }
 
 void Poisson::assemble() {
@@ -159,6 +159,9 @@ void Poisson::assemble() {
     system_.set_load(assemble_load(*mesh_, now).data(),
                      "there is no Dirichlet node and no reaction, so the source and the flux");
   load_due_ = false;
+  if (guess_due_ && (single_values_.contains("guess") || lists_.contains("guess")))
+    system_.set_guess(at_unknowns(*mesh_, coefficient("guess", 0), offset_).data());
+  guess_due_ = false;
 }
 
 Index Poisson::advance(Index steps) {
@@ -176,9 +179,11 @@ std::vector<Index> Poisson::shape(const std::string& output) const {
 }
 
 Buffer<double> Poisson::system_output(const std::string& output) const {
-  if (output == "rhs") return assemble_load(*mesh_, terms());
+  Terms plain = terms();
+  plain.offset = 0;
+  if (output == "rhs") return assemble_load(*mesh_, plain);
   if (output == "row_starts") return based_indices(*mesh_, row_starts_.view());
-  Rows<double> matrix = assemble_matrix(*mesh_, row_starts_, terms());
+  Rows<double> matrix = assemble_matrix(*mesh_, row_starts_, plain);
   return output == "values" ? std::move(matrix.values) : based_indices(*mesh_, matrix.columns.view());
 }
 
@@ -192,7 +197,7 @@ keel::Piece Poisson::read(const std::string& output, Interval rows) {
   if (output != "u" && output != "gradient") return system_.read(output, rows);
   output_ = system_.solution();
   if (part_.index() != 0) return {{}, rows.begin, rows.end};
-  output_ = at_nodes(*mesh_, output_.data(), terms().dirichlet);
+  output_ = at_nodes(*mesh_, output_.data(), terms());
   if (output == "u") return piece_from_first(part_, output_.view(), rows);
   output_ = gradients_of(*mesh_, output_.data(), rows);
   return {keel::View::of(output_.data(), part_.device(), {rows.size(), mesh_->axes}), rows.begin, rows.end};

@@ -33,7 +33,7 @@ class Poisson {
   Terms terms() const;
   /// Assembles what is due.
   void assemble();
-  void read_guess();
+
   Buffer<double> system_output(const std::string& output) const;
 
   Part part_;
@@ -49,6 +49,8 @@ class Poisson {
   /// together.
   bool matrix_due_ = true;
   bool load_due_ = true;
+  bool guess_due_ = true;
+  double offset_ = 0;
   Buffer<double> output_;
 };
 

@@ -48,7 +48,7 @@ class Buffer {
 
   T* data() const { return data_; }
   Index size() const { return size_; }
-  View view() const { return View::of(data_, part_.device(), {size_}); }
+  View view() const { return View::of(data_, size_ > 0 ? part_.device() : kHost, {size_}); }
 
   /// These two block.
   T at(Index i) const { return fetch(part_, data_ + i); }
