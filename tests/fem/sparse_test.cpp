@@ -30,7 +30,7 @@ void check_recovers(Solver& solver, const Csr& matrix, double error = kError) {
 Entries random_matrix(std::mt19937& random) {
   const int size = 1 + static_cast<int>(random() % (random() % 3 == 0 ? 8 : 400));
   Entries matrix(size);
-  for (uint32_t left = random() % (6 * size); left > 0; --left) {
+  for (uint32_t left = random() % (6UL * size); left > 0; --left) {
     const int i = static_cast<int>(random() % size);
     const int j = static_cast<int>(random() % size);
     const double weight = std::exp2(-static_cast<double>(random() % 6));

@@ -15,10 +15,11 @@ constexpr double kQuietSeconds = 1;
 int64_t expected_iterations(const keel::api::Solver& solver, int64_t done, int64_t limit) {
   double before = 0;
   double now = 0;
-  solver.read_rows("history", {done / 2, done / 2 + 1}, &before);
+  const int64_t half = done / 2;
+  solver.read_rows("history", {half, half + 1}, &before);
   solver.read_rows("history", {done, done + 1}, &now);
-  const double left = static_cast<double>(done - done / 2) * std::log(now / solver.real("tolerance")) /
-                      std::log(before / now);
+  const double left =
+      static_cast<double>(done - half) * std::log(now / solver.real("tolerance")) / std::log(before / now);
   return left >= 0 && left < static_cast<double>(limit - done) ? done + std::llround(left) : limit;
 }
 

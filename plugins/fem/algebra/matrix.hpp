@@ -24,9 +24,10 @@ struct Diagonal {
 };
 
 struct Matrix {
-  /// Collective. `rows` are this part's, with the columns of the whole matrix. The diagonal has no zero.
-  Matrix(const Peers& peers, const Division& division, const RowsView<double>& rows, const Diagonal& diagonal,
-         int precisions);
+  /// Collective. The `given` rows are this part's, with the columns of the whole matrix. The diagonal has no
+  /// zero.
+  Matrix(const Peers& sharing, const Division& shares, const RowsView<double>& given,
+         const Diagonal& diagonal, int precisions);
 
   const Part& part() const { return peers.part(); }
   int rows() const { return division.own(); }
