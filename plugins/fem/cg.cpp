@@ -118,7 +118,7 @@ class ConjugateGradients final : public Method {
         x_(matrix.vector<double>()),
         p_(matrix.vector<double>()),
         r_(matrix.part(), matrix.rows()),
-        q_(matrix.part(), matrix.rows()) {}
+        q_(matrix.part(), hierarchy_ ? 0 : matrix.rows()) {}
 
   double* x(int /*done*/) const override { return x_.data(); }
   double* residual() const override { return r_.data(); }
@@ -132,7 +132,7 @@ class ConjugateGradients final : public Method {
   }
 
   void queue(const Problem& problem, int done, int count) override {
-    const Vectors v{x_.data(), r_.data(), p_.data(), q_.data()};
+    const Vectors v{x_.data(), r_.data(), p_.data(), hierarchy_ ? hierarchy_->spare() : q_.data()};
     for (int iteration = done + 1; iteration <= done + count; ++iteration) {
       if (problem.character.floating) remove_null_part(problem, v);
       find_step(problem, v);

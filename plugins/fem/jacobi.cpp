@@ -7,8 +7,8 @@ namespace {
 
 /// The iteration converges on a positive definite matrix if omega times its greatest eigenvalue is below 2.
 constexpr double kSafeProduct = 1.95;
-/// Up to this many entries, a barrier across the grid costs less than a launch.
-constexpr Index kMostForGridLoop = 20000000;
+/// From this many entries, a barrier across the grid costs less than the gap between two launches.
+constexpr Index kLeastForGridLoop = 1000000;
 
 struct Relax {
   const double* b;
@@ -102,7 +102,7 @@ class Jacobi final : public Method {
     const Part& part = matrix.part();
     // A kernel that loops cannot stop for an exchange.
     const bool can_loop = part.device().type == KEEL_DEVICE_CUDA && part.count() == 1;
-    if (loop_ == "auto") loop_ = matrix.off_diagonal.entries <= kMostForGridLoop ? "grid" : "device";
+    if (loop_ == "auto") loop_ = matrix.off_diagonal.entries >= kLeastForGridLoop ? "grid" : "device";
     if (loop_ == "grid" && !can_loop) loop_ = "device";
     part.resolve("omega", omega_);
     part.resolve("loop", loop_.c_str());

@@ -99,10 +99,12 @@ bool System::check_matrix() {
 std::unique_ptr<Hierarchy> System::make_hierarchy() {
   if (aggregates_.empty() || has_drifted(*matrix_, *sums_, aggregated_weights_.data())) {
     aggregates_.clear();
-    aggregated_weights_ = Buffer<float>(part_, matrix_->weight.view());
+    if (character_.assembled) aggregated_weights_ = Buffer<float>(part_, matrix_->weight.view());
   }
   auto hierarchy = std::make_unique<Hierarchy>(*matrix_, character_.floating, *sums_, aggregates_);
   level_sizes_ = hierarchy->sizes();
+  // Only an assembled matrix is ever renewed.
+  if (!character_.assembled) aggregates_.clear();
   return hierarchy;
 }
 

@@ -59,17 +59,20 @@ TEST_CASE("random matrices match dense elimination") {
   }
 }
 
-TEST_CASE("multigrid takes few iterations whatever the size and the numbering") {
-  const Context context(config());
+TEST_CASE("multigrid takes few iterations and little memory, whatever the size and the numbering") {
   for (const Entries& entries : {laplacian(12, 11, 10), laplacian(45, 44, 43),
-                                 renumbered(laplacian(45, 44, 43), 1), laplacian(130, 120, 1)}) {
+                                 renumbered(laplacian(45, 44, 43), 1), laplacian(250, 240, 1)}) {
+    const Context context(config());
     const Csr matrix = entries.csr();
     Solver solver = sparse(context, matrix, "amg");
     check_recovers(solver, matrix);
-    CHECK(iterations(solver) <= (is_divided() ? 26 : 18));
+    CHECK(iterations(solver) <= (is_divided() ? 24 : 18));
     const auto levels = solver.read<int64_t>("levels");
     CHECK(levels[1] == std::ssize(matrix.values));
     CHECK(levels[levels.size() - 2] <= 100);
+    // Three times the matrix, and a little that does not grow with it.
+    CHECK(context.devices()[0].peak_bytes <=
+          3 * (12 * matrix.values.size() + 4 * matrix.starts.size()) + (1 << 19));
   }
 }
 
@@ -181,8 +184,7 @@ TEST_CASE("every run gives the same bits, and memory stays flat") {
     Solver solver = sparse(context, matrix, method);
     const Reals x = solver.set("reorder", "yes").set("tolerance", 1e-2).run().read<double>("x");
     const keel_device_info before = context.devices()[0];
-    const int repeats = devices() == "cuda:0" ? 1000 : 3;
-    for (int repeat = 0; repeat < repeats; ++repeat) CHECK(solver.prepare().run().read<double>("x") == x);
+    for (int repeat = 0; repeat < 3; ++repeat) CHECK(solver.prepare().run().read<double>("x") == x);
     CHECK(context.devices()[0].used_bytes == before.used_bytes);
     CHECK(context.devices()[0].peak_bytes == before.peak_bytes);
 
@@ -192,6 +194,17 @@ TEST_CASE("every run gives the same bits, and memory stays flat") {
     if (devices() != "cuda:0,cpu")
       CHECK(other.set("reorder", "yes").set("tolerance", 1e-2).run().read<double>("x") == x);
   }
+}
+
+TEST_CASE("a thousand set-ups leave memory flat" * doctest::skip(is_divided())) {
+  const Csr matrix = laplacian(9, 8, 7).csr();
+  const Context context(config(0));
+  Solver solver = sparse(context, matrix, "amg");
+  solver.prepare();
+  const keel_device_info before = context.devices()[0];
+  for (int repeat = 0; repeat < 1000; ++repeat) solver.prepare();
+  CHECK(context.devices()[0].used_bytes == before.used_bytes);
+  CHECK(context.devices()[0].peak_bytes == before.peak_bytes);
 }
 
 TEST_CASE("the nine Jacobi variants take the same sweeps") {

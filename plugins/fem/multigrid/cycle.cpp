@@ -17,7 +17,7 @@ struct Smooth {
   bool adds;
 
   Smooth(const Level& level, const float* residual, bool add)
-      : r(residual), gain(level.gain), slope(level.slope), x(level.x.data()), adds(add) {}
+      : r(residual), gain(level.gain), slope(level.slope), x(level.x()), adds(add) {}
 
   FEM_DEVICE float operator()(int i, float beside) const {
     return x[i] = (adds ? x[i] : 0) + (gain - slope) * r[i] - slope * beside;
@@ -31,8 +31,8 @@ void smooth(const Level& level, float* r, bool adds) {
 
 void find_residual(const Level& level) {
   const float* const b = level.b.data();
-  float* const x = level.x.data();
-  float* const r = level.r.data();
+  float* const x = level.x();
+  float* const r = level.r();
   level.matrix->halo.refresh(x);
   queue_fold(level.matrix->part(), product(off_diagonal(level), x, [=] KEEL_KERNEL(int i, float beside) {
                r[i] = b[i] - (x[i] + beside);
@@ -46,23 +46,23 @@ void multiply(const Part& part, const Sliced& matrix, const float* from, float* 
              }));
 }
 
-keel::ExchangePlan plan_gather(const Level& level, const Buffer<float>& gathered) {
-  return keel::plan_gather(level.matrix->peers.index(), 0, level.parcel.data(), gathered.data(),
+keel::ExchangePlan plan_gather(const Level& level, float* gathered) {
+  return keel::plan_gather(level.matrix->peers.index(), 0, level.parcel.data(), gathered,
                            level.gathered_counts);
 }
 
 void restrict_residual(const Level& level, const Level& next) {
   const bool gathers = !level.gathered_counts.empty();
-  multiply<float>(level.matrix->part(), level.restriction, level.r.data(),
+  multiply<float>(level.matrix->part(), level.restriction, level.r(),
                   (gathers ? level.parcel : next.b).data(), false);
-  if (gathers) level.matrix->part().exchange(plan_gather(level, next.b));
+  if (gathers) level.matrix->part().exchange(plan_gather(level, next.b.data()));
 }
 
 void add_correction(const Level& level, const Level& next) {
   const bool gathers = !level.gathered_counts.empty();
-  if (gathers) level.matrix->part().exchange(plan_gather(level, next.x).reversed());
-  multiply<float>(level.matrix->part(), level.prolongation, (gathers ? level.parcel : next.x).data(),
-                  level.x.data(), true);
+  if (gathers) level.matrix->part().exchange(plan_gather(level, next.x()).reversed());
+  multiply<float>(level.matrix->part(), level.prolongation, gathers ? level.parcel.data() : next.x(),
+                  level.x(), true);
 }
 
 }  // namespace
@@ -77,26 +77,26 @@ void Hierarchy::queue_cycle(const Summation& sums, double* dot) const {
     find_residual(level);
     restrict_residual(level, levels_[depth + 1]);
   }
-  if (inverse_) multiply<double>(part, *inverse_, levels_.back().b.data(), levels_.back().x.data(), false);
+  if (inverse_) multiply<double>(part, *inverse_, levels_.back().b.data(), levels_.back().x(), false);
   for (size_t depth = smoothed; depth-- > 0;) {
     const Level& level = levels_[depth];
     if (depth + 1 < levels_.size()) add_correction(level, levels_[depth + 1]);
     find_residual(level);
-    if (depth > 0) smooth(level, level.r.data(), true);
+    if (depth > 0) smooth(level, level.r(), true);
   }
 
   const Level& top = levels_.front();
   const float* const b = top.b.data();
-  const float* const x = top.x.data();
+  const float* const x = top.x();
   if (smoothed == 0) {
     return sums.queue(each_element<1>(top.matrix->rows(),
                                       [=] KEEL_KERNEL(Index i) { return Sums<1>{{double{b[i]} * x[i]}}; }),
                       StoreSums<1>{dot});
   }
-  const Smooth last(top, top.r.data(), true);
-  top.matrix->halo.refresh(top.r.data());
+  const Smooth last(top, top.r(), true);
+  top.matrix->halo.refresh(top.r());
   sums.queue(
-      product<1>(off_diagonal(top), top.r.data(),
+      product<1>(off_diagonal(top), top.r(),
                  [=] KEEL_KERNEL(int i, float beside) { return Sums<1>{{double{b[i]} * last(i, beside)}}; }),
       StoreSums<1>{dot});
 }

@@ -164,7 +164,7 @@ std::optional<Rows<double>> galerkin_product(const Part& part, const GalerkinFac
       mean(factors.restriction.entries, rows) * std::sqrt(1 + mean(matrix.entries, matrix.rows));
   Rows<double> result{Buffer<Index>(part, rows), Buffer<Index>(part, rows), {}, {}};
   Buffer<int> lists[] = {Buffer<int>(part, rows), Buffer<int>(part, rows)};
-  for (Index room = smaller(most_entries, matrix.entries / 2 + Index{16} * rows + 100000);;
+  for (Index room = smaller(most_entries, matrix.entries / 2 + Index{8} * rows + 10000);;
        room = result.entries) {
     result.columns = {};
     result.values = {};

@@ -38,20 +38,15 @@ void set_smoother(Level& level, double greatest_eigenvalue) {
   level.slope = static_cast<float>(first * second);
 }
 
-/// The transfers between the scaled unknowns of two levels.
-void slice_transfers(Level& level, const RowsView<float>& restriction, const RowsView<float>& prolongation,
-                     const Diagonal& coarse) {
-  const Part& part = level.matrix->part();
-  const float* const weight = level.matrix->weight.data();
+/// The prolongation, or its transpose, between the scaled unknowns of two levels.
+Sliced scaled_transfer(const Matrix& fine, const Diagonal& coarse, const RowsView<float>& rows,
+                       bool transpose) {
+  const float* const weight = fine.weight.data();
   const double* const diagonal = coarse.values.data();
-  level.restriction =
-      slice_rows(part, restriction, kRough, [=] KEEL_KERNEL(Index row, int column, float value) {
-        return value * weight[column] / static_cast<float>(sqrt(diagonal[row]));
-      });
-  level.prolongation =
-      slice_rows(part, prolongation, kRough, [=] KEEL_KERNEL(Index row, int column, float value) {
-        return value * weight[row] / static_cast<float>(sqrt(diagonal[column]));
-      });
+  return slice_rows(fine.part(), rows, kRough, [=] KEEL_KERNEL(Index row, Index column, float value) {
+    return value * weight[transpose ? column : row] /
+           static_cast<float>(sqrt(diagonal[transpose ? row : column]));
+  });
 }
 
 std::unique_ptr<Matrix> gathered_matrix(const Peers& peers, const Division& division,
@@ -59,7 +54,7 @@ std::unique_ptr<Matrix> gathered_matrix(const Peers& peers, const Division& divi
   const Rows<double> rows = gathered_rows(peers, division, own);
   const Division on_first(peers, rows.starts.size());
   return std::make_unique<Matrix>(peers, on_first, rows.view(), Diagonal(peers, on_first, rows.view()),
-                                  kExact | kRough);
+                                  kExact);
 }
 
 /// Null if smoothing with this damping would fill the coarse matrix. Otherwise `spent`, if given, loses its
@@ -68,12 +63,12 @@ std::unique_ptr<Matrix> coarsen(Level& level, const Aggregates& aggregates, cons
                                 float damping, float faint, Matrix* spent) {
   const Matrix& fine = *level.matrix;
   const Part& part = fine.part();
-  const Rows<float> prolongation = smoothed_prolongation(fine, aggregates, division.first(), damping, faint);
+  Rows<float> prolongation = smoothed_prolongation(fine, aggregates, division.first(), damping, faint);
   RowsView<float> own = prolongation.view();
   own.rows = fine.rows();
   own.base = division.first();
   if (fine.halo.ghosts() > 0) own.entries = prolongation.starts.at(own.rows);
-  const Rows<float> restriction = transposed(part, own, division.own());
+  Rows<float> restriction = transposed(part, own, division.own());
   std::optional<Rows<double>> product = galerkin_product(
       part, {restriction.view(), &fine.off_diagonal, fine.weight.data(), prolongation.view()},
       2 * (fine.off_diagonal.entries + fine.rows()) + kMostInverted * kMostInverted);
@@ -83,12 +78,16 @@ std::unique_ptr<Matrix> coarsen(Level& level, const Aggregates& aggregates, cons
   const Diagonal diagonal(fine.peers, division, product->view());
   if (smaller(diagonal.first_zero, diagonal.first_negative) < division.own())
     refuse_indefinite("a smooth vector x has x'Ax <= 0");
+  // The set-up's memory peaks here, so each form goes as soon as the next is made.
+  level.restriction = scaled_transfer(fine, diagonal, restriction.view(), true);
+  restriction = {};
+  level.prolongation = scaled_transfer(fine, diagonal, own, false);
+  prolongation = {};
   const bool gathers = division.total() <= kMostGathered && division[0].size() < division.total();
-  auto coarse =
-      gathers ? gathered_matrix(fine.peers, division, *product)
-              : std::make_unique<Matrix>(fine.peers, division, product->view(), diagonal, kExact | kRough);
+  auto coarse = gathers ? gathered_matrix(fine.peers, division, *product)
+                        : std::make_unique<Matrix>(fine.peers, division, product->view(), diagonal, kExact);
   product.reset();
-  slice_transfers(level, restriction.view(), own, diagonal);
+  coarse->off_diagonal.rough = Buffer<float>(part, coarse->off_diagonal.exact.view());
   if (gathers) {
     level.gathered_counts = division.counts();
     level.parcel = Buffer<float>(part, division.own());
@@ -162,8 +161,7 @@ Hierarchy::Hierarchy(const Matrix& finest, bool floating, const Summation& sums,
   }
   for (Level& level : levels_) {
     level.b = level.matrix->vector<float>();
-    level.x = level.matrix->vector<float>();
-    level.r = level.matrix->vector<float>();
+    level.pair = Buffer<double>(peers.part(), keel::round_up<Index>(level.b.size(), 32));
   }
 }
 

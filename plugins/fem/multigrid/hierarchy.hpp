@@ -16,7 +16,9 @@ class Hierarchy {
   Hierarchy(const Matrix& finest, bool floating, const Summation& sums, std::vector<Aggregates>& aggregates);
 
   float* input() const { return levels_.front().b.data(); }
-  const float* output() const { return levels_.front().x.data(); }
+  const float* output() const { return levels_.front().x(); }
+  /// A vector that is free between the use of one cycle's output and the next cycle.
+  double* spare() const { return levels_.front().pair.data(); }
   /// Collective: queues a cycle, and leaves input . output in `dot`, on the device.
   void queue_cycle(const Summation& sums, double* dot) const;
 
@@ -36,8 +38,11 @@ class Hierarchy {
     std::vector<Index> gathered_counts{};
     Buffer<float> parcel{};
     Buffer<float> b{};
-    Buffer<float> x{};
-    Buffer<float> r{};
+    /// x and r.
+    Buffer<double> pair{};
+
+    float* x() const { return reinterpret_cast<float*>(pair.data()); }
+    float* r() const { return x() + pair.size(); }
   };
 
  private:
