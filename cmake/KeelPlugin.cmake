@@ -46,12 +46,12 @@ function(keel_add_simd_sources target)
 endfunction()
 
 # keel_add_plugin(<name> KERNELS <source>... [SOURCES <source>...] [CPU <source>...] [CUDA <source>...]
-#                 [LIBRARIES <library>...] [DESTINATION <directory>] [ALGORITHMS] [FFT] [NO_INSTALL])
+#                 [LIBRARIES <library>...] [DESTINATION <directory>] [ALGORITHMS] [FFT] [NO_INSTALL] [UNITY])
 # Makes targets <name>_cpu and, with KEEL_CUDA, <name>_cuda. KERNELS are compiled for each back end, SOURCES
 # (host code) once for both, and CPU and CUDA for that back end alone. ALGORITHMS links the scans and
-# sorts, and FFT the distributed FFT.
+# sorts, and FFT the distributed FFT. UNITY compiles the KERNELS as one source, which is much faster if they are many.
 function(keel_add_plugin name)
-  cmake_parse_arguments(arg "ALGORITHMS;FFT;NO_INSTALL" DESTINATION "KERNELS;SOURCES;CPU;CUDA;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(arg "ALGORITHMS;FFT;NO_INSTALL;UNITY" DESTINATION "KERNELS;SOURCES;CPU;CUDA;LIBRARIES" ${ARGN})
   if(NOT arg_DESTINATION)
     set(arg_DESTINATION ${CMAKE_INSTALL_LIBDIR}/keel/plugins)
   endif()
@@ -63,12 +63,20 @@ function(keel_add_plugin name)
     list(APPEND arg_LIBRARIES ${name}_host)
   endif()
 
+  if(arg_UNITY)
+    list(TRANSFORM arg_KERNELS REPLACE ".+" "#include \"\\0\"  // NOLINT(bugprone-suspicious-include)\n")
+    string(JOIN "" includes ${arg_KERNELS})
+    set(arg_KERNELS ${CMAKE_CURRENT_BINARY_DIR}/kernels.cpp)
+    file(CONFIGURE OUTPUT ${arg_KERNELS} CONTENT "${includes}")
+  endif()
+
   set(modules ${name}_cpu)
   keel_add_module(${name}_cpu ${name}.cpu ${arg_DESTINATION} ${arg_KERNELS} ${arg_CPU})
   if(KEEL_CUDA)
     foreach(source IN LISTS arg_KERNELS)
       cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
-      string(MAKE_C_IDENTIFIER ${source} stem)
+      string(REPLACE ${CMAKE_CURRENT_BINARY_DIR}/ "" stem ${source})
+      string(MAKE_C_IDENTIFIER ${stem} stem)
       file(CONFIGURE OUTPUT ${name}_${stem}.cu CONTENT "#include \"${path}\"\n")
       list(APPEND arg_CUDA ${CMAKE_CURRENT_BINARY_DIR}/${name}_${stem}.cu)
     endforeach()
