@@ -11,7 +11,6 @@
 namespace tools {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kLongestHeader = 4096;
 
 }  // namespace
@@ -21,7 +20,7 @@ NpyArray::NpyArray(const std::string& path) {
   std::tie(bytes_, size) = map_file(path);
   const auto fail = [&](const std::string& problem) { keel::refuse("cannot read " + path + ": " + problem); };
   const std::string_view file(bytes_.get(), size);
-  if (size < 12 || !file.starts_with(kMagic) || file[6] < 1 || file[6] > 3) fail("it is not an NPY file");
+  if (size < 12 || !file.starts_with(kNpyMagic) || file[6] < 1 || file[6] > 3) fail("it is not an NPY file");
   const size_t start = file[6] == 1 ? 10 : 12;
   uint32_t length = 0;
   std::memcpy(&length, file.data() + 8, start - 8);
@@ -59,6 +58,39 @@ NpyArray::NpyArray(const std::string& path) {
   view_ = view_.packed();
   for (int axis = 0; axis < view_.rank && order[1] == "True"; ++axis)
     view_.strides[axis] = axis == 0 ? 1 : view_.strides[axis - 1] * view_.shape[axis - 1];
+}
+
+template <class T>
+std::vector<T> NpyArray::values() const {
+  std::vector<T> result(view_.size());
+  const auto convert = [&]<class... Stored>(Stored... kinds) {
+    const auto from = [&](auto element) {
+      if (!keel::same(view_.dtype, keel::dtype_of<decltype(element)>())) return;
+      for (keel::Index i = 0; i < std::ssize(result); ++i) {
+        std::memcpy(&element, view_.at(i), sizeof element);
+        result[i] = static_cast<T>(element);
+      }
+    };
+    (from(kinds), ...);
+  };
+  convert(float{}, double{}, int8_t{}, int16_t{}, int32_t{}, int64_t{}, uint8_t{}, uint16_t{}, uint32_t{},
+          uint64_t{});
+  return result;
+}
+
+template std::vector<float> NpyArray::values() const;
+template std::vector<double> NpyArray::values() const;
+
+std::string npy_header(keel_dtype dtype, const std::vector<int64_t>& shape) {
+  std::string text = std::string("{'descr': '<") + "iuf"[dtype.code] + std::to_string(dtype.bits / 8) +
+                     "', 'fortran_order': False, 'shape': (";
+  for (const int64_t length : shape) text += std::to_string(length) + ", ";
+  text += ")}";
+  constexpr size_t prefix = 10;
+  text.resize(keel::round_up<size_t>(prefix + text.size() + 1, 64) - prefix, ' ');
+  text.back() = '\n';
+  return std::string(kNpyMagic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
+         static_cast<char>(text.size() / 256) + text;
 }
 
 }  // namespace tools

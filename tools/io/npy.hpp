@@ -4,8 +4,11 @@
 #include <keel/view.hpp>
 
 #include <memory>
+#include <vector>
 
 namespace tools {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 class NpyArray {
  public:
@@ -13,10 +16,16 @@ class NpyArray {
   explicit NpyArray(const std::string& path);
   /// With the axes as NumPy shows them.
   const keel::View& view() const { return view_; }
+  /// The elements in C order, as float or double.
+  template <class T>
+  std::vector<T> values() const;
 
  private:
   std::shared_ptr<const char> bytes_;
   keel::View view_;
 };
+
+/// What goes before the elements of a C-ordered array in an NPY file.
+std::string npy_header(keel_dtype dtype, const std::vector<int64_t>& shape);
 
 }  // namespace tools
