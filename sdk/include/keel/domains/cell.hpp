@@ -7,6 +7,9 @@
 
 namespace keel::domains {
 
+/// The index of a cell that is not in its domain.
+inline constexpr uint64_t kNone = ~uint64_t{0};
+
 /// The coordinates of a cell, from 0, with x first.
 template <int D, class T = uint64_t>
 struct Cell {
@@ -29,5 +32,23 @@ KEEL_INLINE constexpr Cell<D, To> cell_cast(const Cell<D, From>& cell) {
   for (int axis = 0; axis < D; ++axis) result[axis] = static_cast<To>(cell[axis]);
   return result;
 }
+
+/// From a cell to another nearby.
+using Step = Cell<3, int>;
+
+/// A coordinate that falls below 0 wraps round, to beyond every domain.
+KEEL_INLINE constexpr Cell<3> operator+(Cell<3> cell, const Step& step) {
+  for (int axis = 0; axis < 3; ++axis) cell[axis] += static_cast<uint64_t>(int64_t{step[axis]});
+  return cell;
+}
+
+/// Leaves a map's tables where they are. In a plugin, a `Workspace` takes its place, and copies them to the
+/// device; so can anything else with a `keep`.
+struct HostMemory {
+  template <class Vector>
+  static auto keep(const Vector& table) {
+    return table.data();
+  }
+};
 
 }  // namespace keel::domains

@@ -115,4 +115,28 @@ KEEL_INLINE constexpr Cell<D, uint32_t> hilbert_cell(uint64_t key, int bits = kC
   return morton_cell<D>(corners);
 }
 
+/// A square or cube of side 2^bits, in the order of a curve. `D * bits` is below 64.
+template <int D>
+struct Curve {
+  static constexpr int kAxes = D;
+  int bits;
+  bool hilbert;
+
+  KEEL_INLINE uint64_t size() const { return uint64_t{1} << D * bits; }
+  KEEL_INLINE Cell<D> cell(uint64_t index) const {
+    return cell_cast<uint64_t>(hilbert ? hilbert_cell<D>(index, bits) : morton_cell<D>(index));
+  }
+  KEEL_INLINE uint64_t index(const Cell<D>& cell) const {
+    for (int axis = 0; axis < D; ++axis) {
+      if (cell[axis] >> bits != 0) return kNone;
+    }
+    return hilbert ? hilbert_key(cell_cast<uint32_t>(cell), bits) : morton_key(cell_cast<uint32_t>(cell));
+  }
+
+  template <class Functor>
+  KEEL_INLINE void visit(Interval run, const Functor& functor) const {
+    for (Index i = run.begin; i < run.end; ++i) functor(cell(i), i);
+  }
+};
+
 }  // namespace keel::domains

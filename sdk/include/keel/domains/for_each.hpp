@@ -1,0 +1,140 @@
+// Runs a functor on the cells of a domain, on whichever back end this file is being compiled for.
+#pragma once
+
+#include <keel/domains/simplex_tiles.hpp>
+#include <keel/for_each.hpp>
+
+namespace keel::domains {
+
+/// A `Simplex`, `Fractal`, `Mask` or `Curve`, or anything else with their `size` and `visit`.
+template <class T>
+concept Domain = requires(const T& domain) {
+  T::kAxes;
+  domain.size();
+};
+
+/// The indices that `for_each` gives to a part: consecutive, and in proportion to its share to within a cell.
+template <Domain Shape>
+Interval share_of(const Part& part, const Shape& domain) {
+  if (domain.size() > uint64_t{1} << 62) {
+    refuse("a domain of " + std::to_string(domain.size()) + " cells is too large to run over; expected at most 2^62");
+  }
+  return part.divide(static_cast<Index>(domain.size()))[part.index()];
+}
+
+/// The threads of a block that takes a tile, and the side of the tiles that `for_each` uses.
+inline constexpr uint32_t kTileThreads = 128;
+template <int M>
+inline constexpr uint32_t kTileSide = M == 2 ? 64 : 16;
+
+#ifdef __CUDACC__
+
+template <class Tiles, class Functor>
+__global__ void __launch_bounds__(kTileThreads)
+    tile_kernel(const __grid_constant__ Tiles tiles, uint32_t first_row, const __grid_constant__ Functor functor) {
+  typename Tiles::Tile tile;
+  if (tiles.locate(blockIdx.x, first_row + blockIdx.y, tile))
+    tiles.template visit<kTileThreads>(tile, threadIdx.x, functor);
+}
+
+#endif
+
+/// Queues a block for each place in the grid of `tiles`, such as a `SimplexTiles` with a side of your choice.
+template <class Tiles, class Functor>
+void for_each_tile(const Part& part, const Tiles& tiles, const Functor& functor, int stream = KEEL_STREAM_COMPUTE) {
+#ifdef __CUDACC__
+  constexpr Index most_rows = 65535;
+  for (Index row = 0; row < tiles.rows(); row += most_rows) {
+    const dim3 blocks(tiles.columns(), smaller(most_rows, tiles.rows() - row));
+    tile_kernel<<<blocks, kTileThreads, 0, cuda_stream(part, stream)>>>(tiles, row, functor);
+    check_cuda(cudaGetLastError(), "launch a kernel");
+  }
+#else
+  const auto task = [tiles, functor, columns = tiles.columns()](Index begin, Index end, int) {
+    // Copies, which the compiler knows that the functor's stores cannot change.
+    const Tiles own_tiles = tiles;
+    const Functor own_functor = functor;
+    typename Tiles::Tile tile{};
+    for (Index row = begin / columns; row * columns < end; ++row) {
+      const Interval run = Interval{begin - row * columns, end - row * columns}.overlap({0, columns});
+      for (Index column = run.begin; column < run.end; ++column) {
+        if (own_tiles.locate(column, row, tile)) own_tiles.template visit<1>(tile, 0, own_functor);
+      }
+    }
+  };
+  part.launch(tiles.rows() * tiles.columns(), task, stream);
+#endif
+}
+
+namespace detail {
+
+template <class Shape>
+inline constexpr bool kIsSimplex = false;
+template <int M>
+inline constexpr bool kIsSimplex<Simplex<M>> = true;
+
+template <class Shape, class Functor>
+struct Runs {
+  /// A GPU thread steps through a few cells of a simplex, whose roots cost more than scattered stores.
+  static constexpr Index kOnGpu = kIsSimplex<Shape> ? 8 : 1;
+  Shape domain;
+  Interval cells;
+  Functor functor;
+
+#ifdef __CUDACC__
+  __device__ void operator()(Index run) const {
+    const Index first = cells.begin + run * kOnGpu;
+    domain.visit({first, kOnGpu == 1 ? first + 1 : smaller(first + kOnGpu, cells.end)}, functor);
+  }
+#else
+  static constexpr Index kOnCpu = 4096;
+  void operator()(Index begin, Index end, int /*worker*/) const {
+    domain.visit({cells.begin + begin * kOnCpu, smaller(cells.begin + end * kOnCpu, cells.end)}, functor);
+  }
+#endif
+};
+
+template <class Shape, class Functor>
+void for_each_run(const Part& part, const Shape& domain, Interval cells, const Functor& functor, int stream) {
+  using Task = Runs<Shape, Functor>;
+#ifdef __CUDACC__
+  constexpr Index most = Index{1} << 38;  // A grid has fewer than 2^31 blocks.
+  for (Index first = cells.begin; first < cells.end; first += most) {
+    const Interval some = cells.overlap({first, first + most});
+    keel::for_each(part, divide_up(some.size(), Task::kOnGpu), Task{domain, some, functor}, stream);
+  }
+#else
+  part.launch(divide_up(cells.size(), Task::kOnCpu), Task{domain, cells, functor}, stream);
+#endif
+}
+
+}  // namespace detail
+
+/// Queues `functor(cell, index)` once for each index in `cells`, in no particular order. They are below 2^62.
+/// A simplex gives a `Cell<M, uint32_t>`, and other domains a `Cell<kAxes>`.
+template <Domain Shape, class Functor>
+void for_each(const Part& part, const Shape& domain, Interval cells, const Functor& functor,
+              int stream = KEEL_STREAM_COMPUTE) {
+  constexpr int M = Shape::kAxes;
+  if (cells.size() <= 0) return;
+  if constexpr (detail::kIsSimplex<Shape> && M <= 3) {
+    // Whole layers go by tiles, if there are enough to fill them, and the ragged ends by runs.
+    const auto layer_of = [](Index index) { return static_cast<Index>(simplex_cell<M>(index)[M - 1]); };
+    const auto start_of = [](Index layer) { return static_cast<Index>(simplex_size<M>(layer)); };
+    const Interval layers{cells.begin == 0 ? 0 : layer_of(cells.begin - 1) + 1, layer_of(cells.end)};
+    if (layers.size() >= kTileSide<M>) {
+      for_each_tile(part, SimplexTiles<M, kTileSide<M>>(domain, layers), functor, stream);
+      detail::for_each_run(part, domain, {cells.begin, start_of(layers.begin)}, functor, stream);
+      cells.begin = start_of(layers.end);
+    }
+  }
+  detail::for_each_run(part, domain, cells, functor, stream);
+}
+
+/// The same on this part's share of the domain. Called by every part, it covers the domain once.
+template <Domain Shape, class Functor>
+void for_each(const Part& part, const Shape& domain, const Functor& functor, int stream = KEEL_STREAM_COMPUTE) {
+  domains::for_each(part, domain, share_of(part, domain), functor, stream);
+}
+
+}  // namespace keel::domains

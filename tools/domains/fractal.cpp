@@ -1,0 +1,193 @@
+// `keel fractal`: diffusion or a life-like automaton on a fractal or a mask.
+#include "domains/commands.hpp"
+#include "domains/life_rule.hpp"
+#include "domains/long_run.hpp"
+#include "io/npy.hpp"
+#include "io/picture.hpp"
+#include "io/points.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+
+namespace tools {
+namespace {
+
+using keel::api::Shape;
+using keel::api::Solver;
+
+std::string plain(std::string text) {
+  for (char& c : text) c = c == '_' || c == ' ' ? '-' : c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c;
+  return text;
+}
+
+/// The first of the solver's domains that has `name` as a word; failing that `name`, for the solver to refuse.
+std::string full_name(const Solver& solver, const std::string& name) {
+  for (const keel_item* item : solver.items()) {
+    for (std::string_view rest = item->form; std::string_view(item->name) == "domain" && !rest.empty();) {
+      std::string choice(rest.substr(0, rest.find('|')));
+      if (("-" + choice + "-").find("-" + plain(name) + "-") != std::string::npos) return choice;
+      rest.remove_prefix(std::min(rest.size(), choice.size() + 1));
+    }
+  }
+  return name;
+}
+
+template <class T>
+void set_if_given(Solver& solver, const std::string& name, const std::optional<T>& value) {
+  if (value) solver.set(name, *value);
+}
+
+/// The files that describe a domain.
+class DomainFiles {
+ public:
+  explicit DomainFiles(const FractalTask& task) : task_(task) {
+    if (task.name.empty() && task.mask.empty() && task.replicas.empty())
+      keel::refuse("name a fractal, such as sierpinski-triangle, or give --replicas or --mask");
+    if (!task.level && task.mask.empty()) keel::refuse("--level is required, unless there is a --mask");
+    if (!task.mask.empty()) mask_.emplace(task.mask);
+    if (task.replicas.empty()) return;
+    const PointFile file(task.replicas);
+    const keel::View& table = file.view();
+    shape_ = {table.shape[0], table.shape[1]};
+    for (int64_t i = 0; i < table.size(); ++i) {
+      const double offset = table.dtype.bits == 32 ? reinterpret_cast<const float*>(table.data)[i] : reinterpret_cast<const double*>(table.data)[i];
+      if (offset != std::floor(offset) || offset < 0 || offset > 4095) {
+        keel::refuse(fmt::format("replica {} (counting from 0) in {} has the offset {}; expected a whole number from 0 to 4095",
+                                 i / shape_[1], task.replicas, offset));
+      }
+      replicas_.push_back(static_cast<int32_t>(offset));
+    }
+  }
+
+  void give_to(Solver& solver, const std::string& domain) const {
+    if (!domain.empty()) solver.set("domain", domain);
+    set_if_given(solver, "level", task_.level);
+    set_if_given(solver, "scale", task_.scale);
+    if (mask_) solver.lend("mask", mask_->view().tensor());
+    if (!replicas_.empty()) solver.lend("replicas", replicas_, shape_);
+  }
+
+ private:
+  const FractalTask& task_;
+  std::optional<NpyArray> mask_;
+  std::vector<int32_t> replicas_;
+  Shape shape_;
+};
+
+/// An output on its way to an NPY file, a block of rows at a time.
+template <class T>
+class NpyOutput {
+ public:
+  /// Refuses now what could not be written later.
+  NpyOutput(const Solver& solver, const std::string& name, const std::string& path, const std::vector<std::string>& inputs)
+      : solver_(solver), name_(name), path_(path), shape_(solver.shape(name)), file_(path, inputs) {
+    const double bytes = static_cast<double>(keel::api::element_count(shape_)) * sizeof(T);
+    const auto room = static_cast<double>(std::filesystem::space(file_.path()).available);
+    if (bytes > room)
+      keel::refuse(fmt::format("cannot write {}: it needs {:.1f} GB, and its disk has {:.1f} GB free", path, bytes / 1e9, room / 1e9));
+  }
+
+  void write() {
+    const int64_t row = keel::api::element_count(shape_) / shape_[0];
+    const int64_t block = std::clamp<int64_t>((1 << 24) / row, 1, shape_[0]);
+    std::vector<T> values(block * row);
+    std::ofstream out(file_.path(), std::ios::binary);
+    out << npy_header(keel::dtype_of<T>(), shape_);
+    for (int64_t first = 0; first < shape_[0] && out; first += block) {
+      const keel::Interval rows{first, std::min(first + block, shape_[0])};
+      solver_.read_rows(name_, rows, values.data());
+      out.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(rows.size() * row * sizeof(T)));
+    }
+    if (!out.flush()) throw std::runtime_error("cannot write " + path_ + ": " + std::strerror(errno));
+    file_.commit();
+  }
+
+ private:
+  const Solver& solver_;
+  std::string name_;
+  std::string path_;
+  Shape shape_;
+  StagedFile file_;
+};
+
+/// Holes are black, and cells run from violet to yellow. A small picture is enlarged, towards `pixels`.
+void draw(const Solver& solver, const std::string& path, bool binary, int64_t pixels) {
+  constexpr float dimmest = 0.2F;
+  const Shape shape = solver.shape("picture");
+  const std::vector<float> means = solver.read("picture");
+  float low = binary ? 0 : INFINITY;
+  float high = binary ? 1 : -INFINITY;
+  for (const float mean : means) low = std::fmin(low, mean), high = std::fmax(high, mean);
+  const int64_t zoom = std::max<int64_t>(1, std::min<int64_t>(pixels, 1024) / std::max(shape[0], shape[1]));
+  std::vector<float> levels;
+  for (int64_t y = 0; y < shape[0] * zoom; ++y) {
+    for (int64_t x = 0; x < shape[1] * zoom; ++x) {
+      const float mean = means[y / zoom * shape[1] + x / zoom];
+      levels.push_back(std::isnan(mean) ? 0 : std::lerp(dimmest, 1.F, high > low ? (mean - low) / (high - low) : 1));
+    }
+  }
+  write_heat_map(path, levels, static_cast<int>(shape[1] * zoom), 1);
+  fmt::print("Colours run from {:.4g} (violet) to {:.4g} (yellow)\n", low, high);
+}
+
+}  // namespace
+
+void run_fractal(const Placement& placement, const FractalTask& task) {
+  const bool pictured = plain(task.output).ends_with(".png");
+  if (!pictured && !plain(task.output).ends_with(".npy"))
+    keel::refuse("the output is " + task.output + "; expected a name that ends in .png or .npy");
+  if (pictured && task.box) keel::refuse("--box is for a .npy output, and this one is " + task.output);
+  if (!task.coordinates.empty() && std::filesystem::weakly_canonical(std::filesystem::absolute(task.coordinates)) ==
+                                       std::filesystem::weakly_canonical(std::filesystem::absolute(task.output)))
+    keel::refuse("--coordinates and --output are both " + task.output + "; expected two files");
+  const std::vector<std::string> inputs{task.mask, task.replicas, task.initial};
+  { const StagedFile writable(task.output, inputs); }
+  const bool life = !task.rule.empty();
+  const std::vector<uint8_t> rule = life ? life_rule(task.rule) : std::vector<uint8_t>();
+  const DomainFiles files(task);
+  const std::optional<NpyArray> initial = task.initial.empty() ? std::nullopt : std::optional(NpyArray(task.initial));
+
+  Session::run(placement, [&](const Session& session) {
+    Solver solver(session.context(), life ? "life" : "diffusion");
+    const std::string domain = task.name.empty() ? "" : full_name(solver, task.name);
+    files.give_to(solver.set("steps", task.steps), domain);
+    if (life) solver.lend("rule", rule, {2, kRuleColumns});
+    if (initial) solver.lend("initial", initial->view().tensor());
+    set_if_given(solver, "neighbors", task.neighbors);
+    set_if_given(solver, "diffusivity", task.diffusivity);
+    set_if_given(solver, "density", task.density);
+    set_if_given(solver, "seed", task.seed);
+    set_if_given(solver, "pixels", task.pixels);
+    solver.prepare();
+
+    const char* values = task.box ? "box" : "state";
+    std::optional<NpyOutput<uint8_t>> bytes;
+    std::optional<NpyOutput<float>> floats;
+    if (!pictured && life) bytes.emplace(solver, values, task.output, inputs);
+    if (!pictured && !life) floats.emplace(solver, values, task.output, inputs);
+    Solver map(session.context(), "domain_map");
+    std::optional<NpyOutput<int64_t>> coordinates;
+    if (!task.coordinates.empty()) {
+      files.give_to(map, domain);
+      coordinates.emplace(map.prepare(), "cell_coordinates", task.coordinates, inputs);
+    }
+
+    const Stopwatch clock;
+    run_with_progress(solver);
+    const double seconds = clock.seconds();
+    fmt::print("{}: {} steps of {} on {} cells took {:.3f} s on {}\n{} {:.10g}\n", solver.text("domain"), task.steps,
+               life ? task.rule : "diffusion", solver.shape("state")[0], seconds, session.device_summary(),
+               life ? "Live cells:" : "Total:", solver.read<double>("total")[0]);
+    if (pictured) draw(solver, task.output, life, solver.integer("pixels"));
+    if (bytes) bytes->write();
+    if (floats) floats->write();
+    if (coordinates) coordinates->write();
+    fmt::print("Wrote {}{}\n", task.output, coordinates ? " and " + task.coordinates : "");
+  });
+}
+
+}  // namespace tools
