@@ -1,0 +1,16 @@
+add_suite(maps maps_test.cpp)
+add_test(NAME maps COMMAND test_maps)
+
+add_suite(domains automata_test.cpp map_solver_test.cpp pairs_test.cpp)
+if(KEEL_TOOLS)
+  add_suite(domain_tools commands_test.cpp LIBRARIES keel_tools)
+  target_compile_definitions(test_domain_tools PRIVATE KEEL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endif()
+
+add_backend(cpu domains domain_tools)
+add_backend(cpu-x3 domains WITH DEVICES=cpu,cpu,cpu)
+if(KEEL_CUDA)
+  add_backend(cuda domains domain_tools WITH DEVICES=cuda:0)
+  add_backend(cuda-x3 domains WITH DEVICES=cuda:0,cuda:0,cuda:0)
+  add_backend(cuda-and-cpu domains WITH DEVICES=cuda:0,cpu)
+endif()
