@@ -15,17 +15,18 @@ struct SquareTiles {
   using Tile = Cell<2, uint32_t>;
   uint32_t side;
 
-  Index columns() const { return side / Side; }
-  Index rows() const { return side / Side; }
+  static constexpr int kThreads = Side == 16 ? 256 : 128;
+
+  Block grid() const { return {side / Side, side / Side, 1}; }
 
   KEEL_INLINE static bool inside(uint32_t x, uint32_t y) { return (x & ~y) == 0; }
 
-  KEEL_INLINE bool locate(uint32_t column, uint32_t row, Tile& tile) const {
-    tile = {column * Side, row * Side};
-    return inside(column, row);
+  KEEL_INLINE bool locate(const Block& block, Tile& tile) const {
+    tile = {block[0] * Side, block[1] * Side};
+    return inside(block[0], block[1]);
   }
 
-  template <uint32_t Threads, class Functor>
+  template <uint32_t Threads = kThreads, class Functor>
   KEEL_INLINE void visit(const Tile& tile, uint32_t thread, const Functor& update) const {
     constexpr uint32_t across = Threads < Side ? Threads : Side;
     for (uint32_t y = thread / across; y < Side; y += Threads / across) {
@@ -33,6 +34,11 @@ struct SquareTiles {
         if (inside(x, y)) update(tile[0] + x, tile[1] + y);
       }
     }
+  }
+
+  template <class Functor>
+  KEEL_INLINE void visit(const Tile& tile, const Functor& update) const {
+    visit<1>(tile, 0, update);
   }
 };
 
@@ -61,8 +67,8 @@ class BoxStencil : public TimedSolver<BoxStencil> {
 
   static std::span<const keel::Item> schema() {
     static const keel::Item items[] = {
-        keel::option("level", KEEL_TYPE_INT, "Of the triangle.").at_least(7).at_most(24).required(),
-        keel::option("tile", KEEL_TYPE_CHOICE, "The side of a block's square.").one_of("16|32|64|128").required(), kFigures};
+        keel::option("level", KEEL_TYPE_INT, "Of the triangle.").at_least(8).at_most(24).required(),
+        keel::option("tile", KEEL_TYPE_CHOICE, "The side of a block's square.").one_of("16|32|64|128|256").required(), kFigures};
     return items;
   }
 
@@ -86,7 +92,8 @@ class BoxStencil : public TimedSolver<BoxStencil> {
     if (tile_ == 32) for_each_tile(part_, SquareTiles<32>{update.side}, update);
     if (tile_ == 64) for_each_tile(part_, SquareTiles<64>{update.side}, update);
     if (tile_ == 128) for_each_tile(part_, SquareTiles<128>{update.side}, update);
-    std::swap(now_, next_);
+    if (tile_ == 256) for_each_tile(part_, SquareTiles<256>{update.side}, update);
+ std::swap(now_, next_);
   }
 
   Figures figures() const {

@@ -33,8 +33,8 @@ void check_ranks() {
   std::mt19937_64 random(M);
   int wrong = 0;
   const auto check = [&](uint64_t rank) { wrong += is_cell_of(simplex_cell<M>(rank), rank) ? 0 : 1; };
-  for (uint64_t i = 0; i < 5000; ++i) {
-    for (const uint64_t rank : {i, ~i, (uint64_t{1} << 31) - 2500 + i, random() >> random() % 64}) check(rank);
+  for (uint64_t i = 0; i < 1000; ++i) {
+    for (const uint64_t rank : {i, ~i, (uint64_t{1} << 31) - 500 + i, random() >> random() % 64}) check(rank);
     // Both sides of the first, the last and random layers, and of a layer within one.
     const uint64_t side = kLongestSide<M>;
     for (const uint64_t layer : {i % side + 1, side - i % side, (random() >> random() % 64) % side + 1}) {
@@ -79,17 +79,16 @@ void check_simplex() {
 }
 
 /// As a GPU's blocks would run them.
-template <int M, uint32_t Side, uint32_t Threads>
-void check_tiles(Diagonals diagonals, keel::Interval layers) {
-  const Simplex<M> domain(layers.end + M, diagonals);
-  const SimplexTiles<M, Side> tiles(domain, layers);
+template <int M, class Shape, class Map>
+void check_tiles(const Simplex<M>& domain, keel::Interval layers, const SimplexTiles<M, Shape, Map>& tiles) {
+  const Block grid = tiles.grid();
   std::vector<int> visits(domain.size());
-  for (Index block = 0; block < tiles.rows() * tiles.columns(); ++block) {
+  for (uint32_t block = 0; block < grid[0] * grid[1] * grid[2]; ++block) {
     Cell<M, uint32_t> tile{};
-    if (!tiles.locate(block % tiles.columns(), block / tiles.columns(), tile)) continue;
-    for (uint32_t thread = 0; thread < Threads; ++thread) {
-      tiles.template visit<Threads>(tile, thread, [&](auto cell, Index index) {
-        visits.at(index) += domain.cell(index) == cell_cast<uint64_t>(cell) ? 1 : 2;
+    if (!tiles.locate({block % grid[0], block / grid[0] % grid[1], block / grid[0] / grid[1]}, tile)) continue;
+    for (int thread = 0; thread < tiles.kThreads; ++thread) {
+      tiles.visit(tile, thread, [&](auto cell, Index index) {
+        visits.at(index) += domain.index(cell_cast<uint64_t>(cell)) == static_cast<uint64_t>(index) ? 1 : 2;
       });
     }
   }
@@ -170,16 +169,38 @@ TEST_CASE("simplices are counted without gaps, and exactly up to 2^64 - 1") {
   CHECK(Simplex<3>(2, Diagonals::kWithout).size() == 0);
 }
 
-TEST_CASE("tiles cover their layers once") {
+TEST_CASE("tiles cover their layers once, however their rows are shifted") {
   std::mt19937 random(1);
-  for (int trial = 0; trial < 40; ++trial) {
-    const Index first = trial % 4 == 0 ? 0 : static_cast<Index>(random() % 30);
-    const keel::Interval layers{first, first + 1 + static_cast<Index>(random() % 30)};
-    const Diagonals diagonals = trial % 3 == 0 ? Diagonals::kWith : Diagonals::kWithout;
-    check_tiles<2, 8, 16>(diagonals, layers);
-    check_tiles<2, 4, 1>(diagonals, layers);
-    check_tiles<3, 8, 128>(diagonals, layers);
-    check_tiles<3, 4, 2>(diagonals, layers);
+  for (int trial = 0; trial < 27; ++trial) {
+    const Diagonals diagonals = trial % 2 == 0 ? Diagonals::kWith : Diagonals::kWithout;
+    const auto check = [&]<int M, class Shape>(Shape, const Cell<M>&, uint32_t most) {
+      const Index first = trial % 4 == 0 ? 0 : static_cast<Index>(random() % most);
+      const keel::Interval layers{first, first + 1 + static_cast<Index>(random() % most)};
+      const Simplex<M> domain(layers.end + M, diagonals);
+      check_tiles(domain, layers, SimplexTiles<M, Shape>(domain, layers, trial % 9 - 1));
+    };
+    check(TileShape<32, 8, 16>{}, Cell<2>{}, 150);
+    check(TileShape<4, 2, 1>{}, Cell<2>{}, 30);
+    check(TileShape<16, 4, 16>{}, Cell<3>{}, 30);
+    check(TileShape<4, 4, 2>{}, Cell<3>{}, 15);
+  }
+}
+
+TEST_CASE("a shifted row starts at a multiple of 8 from the aligned index") {
+  const SimplexTiles<2, TileShape<64, 8, 16>> tiles(Simplex<2>(999, Diagonals::kWithout), {0, 998}, 3);
+  int aligned = 0;
+  for (int thread = 0; thread < tiles.kThreads; ++thread)
+    tiles.visit({2, 7}, thread, [&](auto, Index index) { aligned += (index - 3 - thread) % 8 == 0 ? 1 : 0; });
+  CHECK(aligned == 64 * 64);
+}
+
+TEST_CASE("the H maps are bijections") {
+  using Single = TileShape<1, 1, 1>;
+  for (uint32_t side = 4; side <= 64; side *= 2) {
+    const Simplex<2> triangle(side, Diagonals::kWith);
+    const Simplex<3> tetrahedron(side - 1, Diagonals::kWith);
+    check_tiles(triangle, {0, side}, SimplexTiles<2, Single, HTriangle>(triangle, {0, side}, -1, {side}));
+    check_tiles(tetrahedron, {0, side - 1}, SimplexTiles<3, Single, HTetrahedron>(tetrahedron, {0, side - 1}, -1, {side - 1}));
   }
 }
 

@@ -23,7 +23,7 @@ struct Sizes {
 
 constexpr Sizes kLarge{100000, 2000, 50000, 1200, 16, 20, 300000, 4000, 512, int64_t{4} << 30};
 constexpr Sizes kSmall{30000, 1000, 10000, 300, 13, 16, 20000, 800, 192, 256 << 20};
-constexpr Sizes kTiny{300, 100, 200, 100, 7, 9, 500, 50, 12, 1 << 16};
+constexpr Sizes kTiny{300, 100, 200, 100, 8, 9, 500, 50, 12, 1 << 16};
 
 struct Measure {
   double milliseconds = 0;
@@ -52,12 +52,19 @@ class Bench {
     fmt::print("\n{:46}{:^20}{:>7}{:^22}{:^20}\n{:46}{:>10}{:>10}{:>7}{:>11}{:>11}{:>10}{:>10}\n", "", "ms a step", "",
                "launched / useful", "MB", "", "map", "box", "gain", "map", "box", "map", "box");
     compare("Triangle {}, near-empty, tiles of 16", 2, sizes_.triangle, "light-small");
-    compare("Triangle {}, t1", 2, sizes_.triangle, "t1");
-    compare("Triangle {}, near-empty, for_each", 2, sizes_.triangle, "light");
-    compare("Triangle {}, t2", 2, sizes_.triangle, "t2");
+    compare("Triangle {}, near-empty, for_each's 64", 2, sizes_.triangle, "light");
+    compare("Triangle {}, near-empty, tiles of 128", 2, sizes_.triangle, "light-large");
     compare("Tetrahedron {}, near-empty, tiles of 8", 3, sizes_.tetrahedron, "light-small");
-    compare("Tetrahedron {}, near-empty, for_each", 3, sizes_.tetrahedron, "light");
-    compare("Tetrahedron {}, t1", 3, sizes_.tetrahedron, "t1");
+    compare("Tetrahedron {}, near-empty, for_each's 16", 3, sizes_.tetrahedron, "light");
+    compare("Tetrahedron {}, near-empty, tiles of 32", 3, sizes_.tetrahedron, "light-large");
+    // Sides that suit the H maps.
+    const auto triangle = static_cast<int64_t>(std::bit_floor<uint64_t>(sizes_.triangle));
+    const auto tetrahedron = static_cast<int64_t>(std::bit_ceil<uint64_t>(sizes_.tetrahedron)) - 16;
+    compare("Triangle {}, by the fold", 2, triangle, "light");
+    compare("Triangle {}, by a root", 2, triangle, "light", "root");
+    compare("Triangle {}, by the H map", 2, triangle, "light", "h");
+    compare("Tetrahedron {}, by roots", 3, tetrahedron, "light");
+    compare("Tetrahedron {}, by the H map", 3, tetrahedron, "light", "h");
     compare("Pair distances of {} points, stored", 2, sizes_.pairs, "stored");
     compare("Triplet energies of {} points, stored", 3, sizes_.triplets, "stored");
 
@@ -65,7 +72,7 @@ class Bench {
       const Measure fused = diffusion(sizes_.level, false, true);
       const Measure single = diffusion(sizes_.level, true, true);
       Measure best{INFINITY};
-      for (const std::string tile : {"16", "32", "64", "128"}) {
+      for (const std::string tile : {"16", "32", "64", "128", "256"}) {
         Solver solver = make("box_stencil");
         const Measure box = baseline(solver.set("level", sizes_.level).set("tile", tile));
         print(fmt::format("Sierpinski {}, box in tiles of {}", sizes_.level, tile), fused, box);
@@ -76,7 +83,7 @@ class Bench {
   }
 
   void print_solvers() const {
-    fmt::print("\n{:46}{:>10}{:>12}{:>10}\n", "", "ms", "1e9 a second", "MB");
+    fmt::print("\n{:46}{:>10}{:>12}{:>10}\n", "", "ms", "1e9 / s", "MB");
     for (const bool single : {true, false}) {
       const std::string title = fmt::format("diffusion, Sierpinski {}{}", sizes_.high_level, single ? ", a step a pass" : "");
       row(title, [&] {
@@ -147,13 +154,13 @@ class Bench {
     return {time_steps(solver), bytes_held(), static_cast<double>(figures[0]), static_cast<double>(figures[1]), figures[2]};
   }
 
-  void compare(const char* pattern, int axes, int64_t side, const std::string& work) const {
+  void compare(const char* pattern, int axes, int64_t side, const std::string& work, const std::string& map = "map") const {
     const auto measure = [&](const std::string& launch) {
       Solver solver = make("simplex_launch");
       return baseline(solver.set("axes", axes).set("side", side).set("work", work).set("launch", launch));
     };
     const std::string title = fmt::format(fmt::runtime(pattern), side);
-    row(title, [&] { print(title, measure("map"), measure("box")); });
+    row(title, [&] { print(title, measure(map), measure("box")); });
   }
 
   Measure automaton(Solver& solver, bool checked) const {

@@ -27,7 +27,7 @@ Field::Field(const keel::Part& part, keel::Workspace& memory, const Tiling& tili
       tiles_(shares_[part.index()]),
       groups_(divide_up<Index>(tiles_.size(), kRowBytes / element_bytes)),
       depth_(pattern.depth()),
-      stencil_{{}, memory.keep(pattern.links), pattern.quads, memory.keep(pattern.halo), static_cast<int>(pattern.directions.size())},
+      stencil_{{}, memory.keep(pattern.links), pattern.quads, memory.keep(pattern.order), memory.keep(pattern.halo), static_cast<int>(pattern.directions.size())},
       directions_(memory.keep(pattern.directions)),
       now_{{nullptr, element_bytes}, pattern.within[0], tiles_.begin} {
   std::copy(pattern.within.begin(), pattern.within.end(), stencil_.within);

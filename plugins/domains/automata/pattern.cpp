@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <map>
+#include <numeric>
 
 namespace domains {
 namespace {
@@ -41,19 +42,17 @@ class Surroundings {
 
   /// Goes one step further, but never more than a tile's side in all.
   void grow() {
+    std::vector<std::vector<Row>> found;
+    // By tile, so that the rows to be fetched from each lie together.
+    std::map<int, Row> reached;
     for (auto row = static_cast<int>(links.size()); row < within.back(); ++row) {
+      found.push_back(neighbours_of(rows[row]));
+      for (const Row& other : found.back()) reached.emplace(key_of(other), other);
+    }
+    for (const auto& [key, row] : reached) number_of(row);
+    for (const std::vector<Row>& others : found) {
       links.emplace_back();
-      for (const Step& step : steps_) {
-        Step tile = rows[row].tile;
-        Cell<3> to = cells_[rows[row].cell] + step;
-        for (int axis = 0; axis < 3; ++axis) {
-          if (to[axis] < side_) continue;
-          tile[axis] += step[axis];
-          to[axis] = step[axis] > 0 ? 0 : side_ - 1;
-        }
-        if (const auto found = places_.find(std::to_array(to.x)); found != places_.end())
-          links.back().push_back(number_of({tile, found->second}));
-      }
+      for (const Row& other : others) links.back().push_back(number_of(other));
     }
     within.push_back(static_cast<int>(rows.size()));
   }
@@ -73,8 +72,27 @@ class Surroundings {
   std::vector<std::vector<int>> links;
 
  private:
+  std::vector<Row> neighbours_of(const Row& row) const {
+    std::vector<Row> others;
+    for (const Step& step : steps_) {
+      Step tile = row.tile;
+      Cell<3> to = cells_[row.cell] + step;
+      for (int axis = 0; axis < 3; ++axis) {
+        if (to[axis] < side_) continue;
+        tile[axis] += step[axis];
+        to[axis] = step[axis] > 0 ? 0 : side_ - 1;
+      }
+      if (const auto found = places_.find(std::to_array(to.x)); found != places_.end()) others.push_back({tile, found->second});
+    }
+    return others;
+  }
+
+  int key_of(const Row& row) const {
+    return (13 + row.tile[0] + 3 * row.tile[1] + 9 * row.tile[2]) * static_cast<int>(cells_.size()) + row.cell;
+  }
+
   int number_of(const Row& row) {
-    int& number = numbers_[27 * row.cell + 13 + row.tile[0] + 3 * row.tile[1] + 9 * row.tile[2]];
+    int& number = numbers_[key_of(row)];
     if (number < 0) {
       number = static_cast<int>(rows.size());
       rows.push_back(row);
@@ -103,6 +121,12 @@ Pattern::Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, boo
   within.assign(found.within.begin(), found.within.begin() + best + 1);
 
   found.links.resize(within[best - 1]);
+  order.resize(within[best - 1]);
+  std::iota(order.begin(), order.end(), 0);
+  for (int step = 0; step < best; ++step) {
+    std::stable_sort(order.begin() + (step > 0 ? within[step - 1] : 0), order.begin() + within[step],
+                     [&](uint16_t a, uint16_t b) { return found.links[a].size() > found.links[b].size(); });
+  }
   for (const std::vector<int>& row : found.links) quads = larger(quads, divide_up(static_cast<int>(row.size()), 4));
   for (std::vector<int>& row : found.links) {
     row.resize(size_t{4} * quads, Links::kNone);

@@ -18,6 +18,7 @@ struct Pattern {
   std::vector<int> within;
   std::vector<Links> links;
   int quads = 0;
+ std::vector<uint16_t> order;
   std::vector<HaloRow> halo;
   /// In tiles. Each has its opposite among them.
   std::vector<Step> directions;

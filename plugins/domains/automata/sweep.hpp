@@ -7,6 +7,8 @@
 
 #include "numbers.hpp"
 
+#include <type_traits>
+
 namespace domains {
 
 inline constexpr int kRowBytes = 128;
@@ -17,13 +19,20 @@ struct Diffuse {
   using Element = float;
   using Word = float;
   static constexpr float kHole = __builtin_nanf("");
+ /// Unlike 0, adding to this changes nothing, so the first addition is free.
+ static constexpr float kNoSum = -0.F;
   float rate;
 
-  KEEL_INLINE static float add(float sum, float own, float other) {
-    const float difference = other - own;
-    return __builtin_isnan(difference) ? sum : sum + difference;
+  /// `Words` is a `Word`, or on a CPU a vector of them.
+  template <class Words>
+  KEEL_INLINE static Words add(Words sum, Words own, Words other) {
+    const Words difference = other - own;
+    return difference == difference ? sum + difference : sum;  // NOLINT(misc-redundant-expression)
   }
-  KEEL_INLINE float next(float own, float sum) const { return own + rounded_product(rate, sum); }
+  template <class Words>
+  KEEL_INLINE Words next(Words own, Words sum) const {
+    return own + rounded_product(sum, rate - Words{});
+  }
 };
 
 /// A byte for each cell, four at a time: 0 is dead, 1 is alive and 2 is a hole.
@@ -31,16 +40,21 @@ struct Live {
   using Element = uint8_t;
   using Word = uint32_t;
   static constexpr uint8_t kHole = 2;
+ static constexpr uint32_t kNoSum = 0;
   /// Bit n is set if n live neighbours leave a dead cell, or a live one, alive.
   uint32_t birth;
   uint32_t survival;
 
-  KEEL_INLINE static uint32_t add(uint32_t sum, uint32_t /*own*/, uint32_t other) { return sum + (other & kOnes); }
-  KEEL_INLINE uint32_t next(uint32_t own, uint32_t sum) const {
-    uint32_t alive = 0;
+  template <class Words>
+  KEEL_INLINE static Words add(Words sum, Words /*own*/, Words other) { return sum + (other & kOnes); }
+  template <class Words>
+  KEEL_INLINE Words next(Words own, Words sum) const {
+    Words alive{};
     KEEL_UNROLL
-    for (int shift = 0; shift < 32; shift += 8)
-      alive |= (((own & 1U << shift) != 0 ? survival : birth) >> (sum >> shift & 31) & 1) << shift;
+    for (int shift = 0; shift < 32; shift += 8) {
+      const Words outcomes = (own & 1U << shift) != 0 ? survival + Words{} : birth + Words{};
+      alive |= (outcomes >> (sum >> shift & 31) & 1) << shift;
+    }
     return (alive & ~(own >> 1)) | (own & 2 * kOnes);
   }
 
@@ -66,8 +80,10 @@ struct Stencil {
   /// `quads` for each row that is ever updated.
   const Links* links;
   int quads;
-  const HaloRow* halo;
-  int directions;
+  /// The same rows, with those that have equally many neighbours together as far as `within` allows.
+ const uint16_t* order;
+ const HaloRow* halo;
+ int directions;
 };
 
 template <class Rule>
@@ -91,37 +107,47 @@ struct SweepJob {
   KEEL_INLINE int own_rows() const { return stencil.within[0]; }
   KEEL_INLINE Index group_elements() const { return Index{own_rows()} * kLanes; }
 
-  /// Null if there is no tile there.
-  KEEL_INLINE const Element* halo_source(Index group, int lane, HaloRow halo) const {
-    const int32_t tile = neighbours[(group * stencil.directions + halo.direction) * kLanes + lane];
+  /// The first row of the tile that lies in some direction, or null.
+  KEEL_INLINE const Element* beside(Index group, int lane, int direction) const {
+    const int32_t tile = neighbours[(group * stencil.directions + direction) * kLanes + lane];
     if (tile < 0) return nullptr;
     const auto other = static_cast<uint32_t>(tile) / kLanes;
     const Element* start = other < groups ? from + other * group_elements() : ghosts + (other - groups) * group_elements();
-    return start + (halo.row * kLanes + static_cast<uint32_t>(tile) % kLanes);
+    return start + static_cast<uint32_t>(tile) % kLanes;
   }
 };
 
-/// Consecutive words of a row.
-template <class Rule, int Count>
-struct alignas(16) Words {
-  typename Rule::Word words[Count];
+/// Consecutive words of a row, or vectors of them.
+template <class Words, int Count>
+struct alignas(sizeof(Words) * Count) Slice {
+  Words words[Count];
 };
 
-/// The next values of some words of a row. `rows[r * pitch]` has the same words of row r.
-template <class Rule, int Count>
-KEEL_INLINE Words<Rule, Count> advanced(const Rule& rule, const Stencil& stencil, const Words<Rule, Count>* rows, int pitch, int row) {
-  const Words<Rule, Count> own = rows[row * pitch];
-  Words<Rule, Count> sum{};
+/// The next values of a slice of a row. The same slice of row r lies `r * pitch` bytes after `rows`.
+template <class Words, int Count, class Rule>
+KEEL_INLINE void advance_row(const Rule& rule, const Stencil& stencil, const char* rows, uint32_t pitch, uint32_t row, Slice<Words, Count>& next) {
+  // A GPU must copy a slice whole to load it at once, and a CPU must not.
+  using Loaded = std::conditional_t<sizeof(next) == 16, const Slice<Words, Count>, const Slice<Words, Count>&>;
+  const auto slice_of = [&](uint32_t number) KEEL_LAMBDA {
+    const uint32_t offset = number * pitch;
+    return reinterpret_cast<const Slice<Words, Count>*>(rows + offset);
+  };
+  Loaded own = *slice_of(row);
+  Words sum[Count];
+ KEEL_UNROLL
+ for (Words& start : sum) start = Rule::kNoSum - Words{};
+  const uint32_t first = row * stencil.quads;
   for (int quad = 0; quad < stencil.quads; ++quad) {
-    const Links links = stencil.links[row * stencil.quads + quad];
-    for (const uint16_t link : links.rows) {
+    const Links links = stencil.links[first + quad];
+    for (const uint32_t link : links.rows) {
       if (link == Links::kNone) break;
-      const Words<Rule, Count> other = rows[link * pitch];
-      for (int i = 0; i < Count; ++i) sum.words[i] = Rule::add(sum.words[i], own.words[i], other.words[i]);
+      Loaded other = *slice_of(link);
+      KEEL_UNROLL
+      for (int i = 0; i < Count; ++i) sum[i] = Rule::add(sum[i], own.words[i], other.words[i]);
     }
   }
-  for (int i = 0; i < Count; ++i) sum.words[i] = rule.next(own.words[i], sum.words[i]);
-  return sum;
+  KEEL_UNROLL
+  for (int i = 0; i < Count; ++i) next.words[i] = rule.next(own.words[i], sum[i]);
 }
 
 }  // namespace domains

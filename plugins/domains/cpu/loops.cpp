@@ -1,6 +1,14 @@
 #include "cpu/loops.hpp"
 
 namespace domains {
+namespace {
+
+template <class Word>
+struct VectorOf {
+  using Type __attribute__((vector_size(4 * keel::simd::kWidth))) = Word;
+};
+
+}  // namespace
 
 template <keel::simd::Isa Isa>
 template <class Real>
@@ -53,7 +61,8 @@ void Loops<Isa>::count(const CountJob<Real>& job, Index first, Index second, int
     for (int j = 0; j < length; ++j) {
       const typename Bins<Real>::Guess guess = bins.guess(squared[j]);
       const bool counted = squared[j] < bins.limit;
-      found[j] = !counted ? bins.count : guess.sure ? guess.bin : -1;
+      const int bin = guess.bin | (guess.sure - 1);
+ found[j] = counted ? bin : bins.count;
       doubts |= found[j];
     }
     for (int j = 0; j < length && doubts < 0; ++j) {
@@ -103,7 +112,8 @@ template <keel::simd::Isa Isa>
 template <class Rule>
 void Loops<Isa>::sweep(const SweepJob<Rule>& given, Interval groups, int worker) {
   using Element = typename Rule::Element;
-  using Row = Words<Rule, kRowBytes / 4>;
+  using Vector = typename VectorOf<typename Rule::Word>::Type;
+ using Row = Slice<Vector, kRowBytes / sizeof(Vector)>;
   const keel::simd::FlushDenormals flushing;
   const SweepJob<Rule> job = given;
   const int own = job.own_rows();
@@ -111,18 +121,29 @@ void Loops<Isa>::sweep(const SweepJob<Rule>& given, Interval groups, int worker)
   Row* const scratch = reinterpret_cast<Row*>(job.scratch) + 2 * rows * worker;
   for (Index group = groups.begin; group < groups.end; ++group) {
     __builtin_memcpy(scratch, job.from + group * job.group_elements(), sizeof(Row) * own);
-    for (int row = own; row < rows; ++row) {
-      Element values[job.kLanes];
+    // Every row of a missing tile is the one hole, which a mask of 0 picks without a branch.
+    const Element* tiles[26][job.kLanes];
+    uint32_t masks[26][job.kLanes];
+    for (int direction = 0; direction < job.stencil.directions; ++direction) {
       for (int lane = 0; lane < job.kLanes; ++lane) {
-        const Element* source = job.halo_source(group, lane, job.stencil.halo[row - own]);
-        values[lane] = source != nullptr ? *source : Rule::kHole;
+        const Element* tile = job.beside(group, lane, direction);
+        tiles[direction][lane] = tile != nullptr ? tile : &Rule::kHole;
+        masks[direction][lane] = tile != nullptr ? ~0U : 0;
       }
-      __builtin_memcpy(scratch + row, values, sizeof values);
+    }
+    for (int row = own; row < rows; ++row) {
+      const auto [direction, source] = job.stencil.halo[row - own];
+      auto* const values = reinterpret_cast<Element*>(scratch + row);
+#pragma GCC unroll 8
+      for (int lane = 0; lane < job.kLanes; ++lane) values[lane] = tiles[direction][lane][source * job.kLanes & masks[direction][lane]];
     }
     for (int step = 1; step <= job.steps; ++step) {
-      const Row* from = scratch + (step - 1) % 2 * rows;
+      const auto* from = reinterpret_cast<const char*>(scratch + (step - 1) % 2 * rows);
       Row* to = step < job.steps ? scratch + step % 2 * rows : reinterpret_cast<Row*>(job.to + group * job.group_elements());
-      for (int row = 0; row < job.stencil.within[job.steps - step]; ++row) to[row] = advanced(job.rule, job.stencil, from, 1, row);
+      for (int slot = 0; slot < job.stencil.within[job.steps - step]; ++slot) {
+ const int row = job.stencil.order[slot];
+ advance_row(job.rule, job.stencil, from, kRowBytes, row, to[row]);
+}
     }
   }
 }

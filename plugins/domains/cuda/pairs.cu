@@ -4,7 +4,7 @@
 
 #include <keel/atomic.hpp>
 #include <keel/domains/for_each.hpp>
-#include <cstdlib>
+
 
 namespace domains {
 namespace {
@@ -33,10 +33,10 @@ struct WriteDistance {
   /// Where the pair of rank 0 would go.
   Real* last;
 
-  __device__ Real along(int axis, uint32_t point) const { return constant(reversed.axis(axis) - point); }
-  __device__ Cell<3, Real> at(uint32_t point) const { return {along(0, point), along(1, point), along(2, point)}; }
+  __device__ Real along(int axis, int point) const { return constant(reversed.axis(axis) - point); }
+  __device__ Cell<3, Real> at(int point) const { return {along(0, point), along(1, point), along(2, point)}; }
 
-  __device__ void operator()(Cell<2, uint32_t> pair, Index rank) const {
+  __device__ void operator()(Cell<2, int> pair, Index rank) const {
     Real sum = squared_distance(at(pair[0]), at(pair[1]));
     for (int axis = 3; Wide && axis < reversed.axes; ++axis) sum = add_square(sum, along(axis, pair[0]) - along(axis, pair[1]));
     last[-rank] = square_root(sum);
@@ -65,7 +65,7 @@ __device__ void count_tiles(const CountJob<Real>& job, Index first, Index second
         const auto guess = job.bins.guess(squared[i]);
         const bool counted = squared[i] < job.bins.limit && (!Diagonal || 32 * i + lane < j);
         bin[i] = counted ? guess.bin : job.bins.count;
-        sure &= guess.sure | !counted;
+        sure &= (guess.sure != 0) | !counted;
       }
       if (!sure) {
         for (int i = 0; i < kept; ++i) {
@@ -149,8 +149,11 @@ void launch(const keel::Part& part, const DistanceJob<Real>& job) {
   Real* const last = job.distances + (job.total() - 1 - job.pairs.begin);
   const Simplex<2> pairs(reversed.count, Diagonals::kWithout);
   const Interval ranks{job.total() - job.pairs.end, job.total() - job.pairs.begin};
-  if (reversed.axes == 3) return for_each(part, pairs, ranks, WriteDistance<Real, false>{reversed, last});
-  for_each(part, pairs, ranks, WriteDistance<Real, true>{reversed, last});
+  // Ranks run down through memory, so a row should start at the top of a sector.
+  const auto aligned = static_cast<Index>((reinterpret_cast<uintptr_t>(last) / sizeof(Real) + 1) % 8);
+  using Shape = TileShape<128, 16, 16>;
+  if (reversed.axes == 3) return for_each_in_tiles<Shape>(part, pairs, ranks, aligned, WriteDistance<Real, false>{reversed, last});
+  for_each_in_tiles<DefaultShape<2>>(part, pairs, ranks, aligned, WriteDistance<Real, true>{reversed, last});
 }
 
 template <class Real>

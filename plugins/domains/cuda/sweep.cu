@@ -8,63 +8,163 @@
 namespace domains {
 namespace {
 
-constexpr int kMostThreads = 1024;
-/// A thread takes 16 bytes of a row.
+constexpr int kMostThreads = 512;
+/// A thread takes 16 bytes of a row, so a whole row is 2^3 threads wide.
 constexpr int kRowShift = 3;
+/// The rows that a thread can keep in its registers from step to step.
+constexpr int kKeptRows = 6;
 
-/// A slice is 2^shift threads wide.
+extern __shared__ uint4 memory[];
+
+/// One thread's view of its block's slice, which is 2^shift threads, or `pitch` bytes, wide.
 template <class Rule>
-__global__ void __launch_bounds__(kMostThreads) sweep_kernel(const __grid_constant__ SweepJob<Rule> job, int shift) {
+class Sweeper {
   using Element = typename Rule::Element;
-  using Pack = Words<Rule, 4>;
-  constexpr int pack_shift = sizeof(Element) == 1 ? 4 : 2;
-  extern __shared__ uint4 memory[];
-  Pack* now = reinterpret_cast<Pack*>(memory);
-  const Index group = blockIdx.x >> (kRowShift - shift);
-  const int first_pack = (blockIdx.x << shift) % (1 << kRowShift);
-  const int pack = threadIdx.x & ((1 << shift) - 1);
-  const int first_row = threadIdx.x >> shift;
-  const int row_step = blockDim.x >> shift;
-  const int own = job.own_rows();
-  const int rows = job.stencil.within[job.steps];
-  const Index start = (group * own << kRowShift) + first_pack + pack;
+  using Pack = Slice<typename Rule::Word, 4>;
 
-  for (int row = first_row; row < own; row += row_step)
-    __pipeline_memcpy_async(now + (row << shift) + pack, reinterpret_cast<const Pack*>(job.from) + start + (row << kRowShift), sizeof(Pack));
-  const int lane_shift = shift + pack_shift;
-  const int lane = threadIdx.x & ((1 << lane_shift) - 1);
-  Element* const halo = reinterpret_cast<Element*>(now + (own << shift)) + lane;
-  // In batches, so that each thread has several loads under way.
-  constexpr int batch = 4;
-  const int halo_step = blockDim.x >> lane_shift;
-  for (int first = threadIdx.x >> lane_shift; first < rows - own; first += batch * halo_step) {
-    const Element* sources[batch];
-    Element values[batch];
-    for (int i = 0; i < batch; ++i) {
-      const int row = smaller(first + i * halo_step, rows - own - 1);
-      sources[i] = job.halo_source(group, (first_pack << pack_shift) + lane, job.stencil.halo[row]);
-    }
-    for (int i = 0; i < batch; ++i) values[i] = sources[i] != nullptr ? __ldg(sources[i]) : Rule::kHole;
-    for (int i = 0; i < batch; ++i) {
-      if (first + i * halo_step < rows - own) halo[(first + i * halo_step) << lane_shift] = values[i];
-    }
-  }
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
-  __syncthreads();
+ public:
+  __device__ Sweeper(const SweepJob<Rule>& job, int shift, int pitch)
+      : job_(job),
+        shift_(shift),
+        pitch_(pitch),
+        group_(blockIdx.x >> (kRowShift - shift)),
+        first_pack_((blockIdx.x << shift) % (1 << kRowShift)),
+        first_row_(threadIdx.x >> shift),
+        row_step_(blockDim.x >> shift),
+        from_(threadIdx.x % (1 << shift) * sizeof(Pack)),
+        to_(from_ + job.stencil.within[job.steps] * pitch) {}
 
-  int from = pack;
-  int to = (rows << shift) + pack;
-  for (int left = job.steps - 1; left > 0; --left) {
-    for (int row = first_row; row < job.stencil.within[left]; row += row_step)
-      now[to + (row << shift)] = advanced(job.rule, job.stencil, now + from, 1 << shift, row);
-    const int former = from;
-    from = to;
-    to = former;
+  __device__ void load() const {
+    for (int row = first_row_; row < job_.own_rows(); row += row_step_)
+      __pipeline_memcpy_async(&at(from_ + row * pitch_), in(job_.from, row), sizeof(Pack));
+    load_halo();
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
     __syncthreads();
   }
-  for (int row = first_row; row < own; row += row_step)
-    reinterpret_cast<Pack*>(job.to)[start + (row << kRowShift)] = advanced(job.rule, job.stencil, now + from, 1 << shift, row);
+
+  /// For any stencil.
+  __device__ void run() {
+    Pack next;
+    for (int left = job_.steps - 1; left > 0; --left, turn()) {
+      for (int row = first_row_; row < job_.stencil.within[left]; row += row_step_) {
+        advance_row(job_.rule, job_.stencil, reinterpret_cast<const char*>(memory) + from_, pitch_, row, next);
+        at(to_ + row * pitch_) = next;
+      }
+    }
+    for (int row = first_row_; row < job_.own_rows(); row += row_step_) {
+      advance_row(job_.rule, job_.stencil, reinterpret_cast<const char*>(memory) + from_, pitch_, row, next);
+      *in(job_.to, row) = next;
+    }
+  }
+
+  /// For few rows with at most four neighbours each. A thread's values, and where their neighbours lie, stay in
+  /// its registers.
+  __device__ void run_kept() {
+    Pack values[kKeptRows];
+    uint2 links[kKeptRows];
+    /// The row, and above its 16 bits how many neighbours it has.
+    uint32_t rows[kKeptRows];
+    KEEL_UNROLL
+    for (int i = 0; i < kKeptRows; ++i) {
+      const int row = job_.stencil.order[smaller(first_row_ + i * row_step_, job_.stencil.within[job_.steps - 1] - 1)];
+      links[i] = reinterpret_cast<const uint2*>(job_.stencil.links)[row];
+      rows[i] = row | (__popc(~links[i].x & 0x80008000) + __popc(~links[i].y & 0x80008000)) << 16;
+      values[i] = at(from_ + row * pitch_);
+    }
+    for (int left = job_.steps - 1; left >= 0; --left) {
+      const int spare = job_.stencil.within[left] - first_row_;
+      KEEL_UNROLL
+      for (int i = 0; i < kKeptRows; ++i) {
+        if (i * row_step_ >= spare) break;
+        Pack sum{{Rule::kNoSum, Rule::kNoSum, Rule::kNoSum, Rule::kNoSum}};
+        KEEL_UNROLL
+        for (int link = 0; link < 4; ++link) {
+          if (rows[i] < (link + 1) << 16) break;
+          const Pack other = at(from_ + ((link < 2 ? links[i].x : links[i].y) >> link % 2 * 16 & 0xffff) * pitch_);
+          for (int word = 0; word < 4; ++word) sum.words[word] = Rule::add(sum.words[word], values[i].words[word], other.words[word]);
+        }
+        for (int word = 0; word < 4; ++word) values[i].words[word] = job_.rule.next(values[i].words[word], sum.words[word]);
+        if (left > 0) at(to_ + (rows[i] & 0xffff) * pitch_) = values[i];
+      }
+      if (left > 0) turn();
+    }
+    KEEL_UNROLL
+    for (int i = 0; i < kKeptRows; ++i) {
+      if (first_row_ + i * row_step_ < job_.own_rows()) *in(job_.to, rows[i] & 0xffff) = values[i];
+    }
+  }
+
+ private:
+  __device__ static Pack& at(uint32_t offset) { return *reinterpret_cast<Pack*>(reinterpret_cast<char*>(memory) + offset); }
+
+  /// This thread's part of a row of the group, in global memory.
+  __device__ Pack* in(const Element* groups, int row) const {
+    const Index start = (Index{group_} * job_.own_rows() << kRowShift) + first_pack_ + threadIdx.x % (1 << shift_);
+    return reinterpret_cast<Pack*>(const_cast<Element*>(groups)) + start + (row << kRowShift);
+  }
+
+  __device__ void turn() {
+    const uint32_t former = from_;
+    from_ = to_;
+    to_ = former;
+    __syncthreads();
+  }
+
+  /// A thread takes one lane of consecutive rows, most of which come from one tile.
+  __device__ void load_halo() const {
+    constexpr int pack_shift = sizeof(Element) == 1 ? 4 : 2;
+    constexpr int batch = 8;  // Loads under way at once.
+    const int lane_shift = shift_ + pack_shift;
+    const int lane = threadIdx.x % (1 << lane_shift);
+    const int rows = job_.stencil.within[job_.steps] - job_.own_rows();
+    const int teams = blockDim.x >> lane_shift;
+    const int share = (rows + teams - 1) >> (__ffs(teams) - 1);
+    const int begin = (threadIdx.x >> lane_shift) * share;
+    const int end = smaller(begin + share, rows);
+    Element* const halo = reinterpret_cast<Element*>(&at(job_.own_rows() * pitch_)) + lane;
+    const Element* tile = nullptr;
+    int direction = -1;
+    for (int first = begin; first < end; first += batch) {
+      Element values[batch];
+      KEEL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        if (first + i >= end) break;
+        const HaloRow source = job_.stencil.halo[first + i];
+        if (source.direction != direction) tile = job_.beside(group_, (first_pack_ << pack_shift) + lane, direction = source.direction);
+        values[i] = tile != nullptr ? __ldg(tile + source.row * job_.kLanes) : Rule::kHole;
+      }
+      KEEL_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        if (first + i < end) halo[(first + i) << lane_shift] = values[i];
+      }
+    }
+  }
+
+  const SweepJob<Rule>& job_;
+  int shift_;
+  uint32_t pitch_;
+  uint32_t group_;
+  int first_pack_;
+  int first_row_;
+  int row_step_;
+  /// The offsets of this thread's part of row 0, now and after the step.
+  uint32_t from_;
+  uint32_t to_;
+};
+
+template <class Rule>
+__global__ void __launch_bounds__(kMostThreads, 3) sweep_kernel(const __grid_constant__ SweepJob<Rule> job, int shift, int pitch) {
+  Sweeper<Rule> sweeper(job, shift, pitch);
+  sweeper.load();
+  sweeper.run();
+}
+
+template <class Rule, int Shift>
+__global__ void __launch_bounds__(kMostThreads, 2) kept_kernel(const __grid_constant__ SweepJob<Rule> job, int, int) {
+  Sweeper<Rule> sweeper(job, Shift, 16 << Shift);
+  sweeper.load();
+  sweeper.run_kept();
 }
 
 }  // namespace
@@ -72,15 +172,25 @@ __global__ void __launch_bounds__(kMostThreads) sweep_kernel(const __grid_consta
 template <class Rule>
 void launch(const keel::Part& part, const SweepJob<Rule>& job) {
   const int room = attribute_of(part, cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  const int rows = job.stencil.within[job.steps] + (job.steps > 1 ? job.stencil.within[job.steps - 1] : 0);
+  const int updated = job.stencil.within[job.steps - 1];
+  const int rows = job.stencil.within[job.steps] + (job.steps > 1 ? updated : 0);
+  bool kept = job.steps > 1 && job.stencil.quads == 1;
+  if (getenv("TUNE_PLAIN")) kept = false;
   // The widest slice that leaves room for other blocks, whose loads then overlap its arithmetic.
+  const auto fits = [&](int shift) {
+    if (kept && (updated << shift) > kKeptRows * kMostThreads) return false;
+    return (16 * rows << shift) <= (shift < 2 ? room : room / (kept ? 2 : 4) - 1024);
+  };
   int shift = kRowShift;
-  while (shift > 0 && (16 * rows << shift) > (shift > 1 ? room / 2 - 1024 : room)) --shift;
-  int threads = 16 * rows << shift > 56 << 10 ? 512 : 256;
+  while (shift > 0 && !fits(shift)) --shift;
   if (const char* s = getenv("TUNE_SHIFT")) shift = smaller(atoi(s), shift);
-  if (const char* s = getenv("TUNE_THREADS")) threads = atoi(s);
-  keel::check_cuda(cudaFuncSetAttribute(sweep_kernel<Rule>, cudaFuncAttributeMaxDynamicSharedMemorySize, room), "reserve shared memory");
-  sweep_kernel<<<job.groups << (kRowShift - shift), threads, 16 * rows << shift, keel::cuda_stream(part)>>>(job, shift);
+  const int bytes = 16 * rows << shift;
+  int threads = 128;
+  while (threads < kMostThreads && (kept ? (updated << shift) > kKeptRows * threads : bytes > 112 * threads)) threads *= 2;
+  if (const char* s = getenv("TUNE_THREADS")) threads = kept ? larger(threads, atoi(s)) : atoi(s);
+  const auto kernel = !kept || shift < 2 ? sweep_kernel<Rule> : shift == 3 ? kept_kernel<Rule, 3> : kept_kernel<Rule, 2>;
+  keel::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room), "reserve shared memory");
+  kernel<<<job.groups << (kRowShift - shift), threads, bytes, keel::cuda_stream(part)>>>(job, shift, 16 << shift);
   keel::check_cuda(cudaGetLastError(), "advance an automaton");
 }
 

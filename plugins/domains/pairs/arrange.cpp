@@ -59,7 +59,7 @@ template <class Real>
 uint64_t first_coincident_pair(const keel::Part& part, const Points<Real>& points) {
   const keel::Buffer<uint64_t> first(part, std::vector{kNone});
   const Simplex<2> pairs(points.count, Diagonals::kWithout);
-  for_each(part, pairs, {0, static_cast<Index>(pairs.size())}, [=, found = first.data()] KEEL_KERNEL(Cell<2, uint32_t> pair, Index rank) {
+  for_each(part, pairs, {0, static_cast<Index>(pairs.size())}, [=, found = first.data()] KEEL_KERNEL(Cell<2, int> pair, Index rank) {
     if (squared_distance(points.at(pair[0]), points.at(pair[1])) == 0) keel::atomic_min(found, rank);
   });
   return first.at(0);

@@ -71,7 +71,8 @@ struct Bins {
   struct Guess {
     int nearest_edge;
     int bin;
-    bool sure;
+    /// 0 or 1.
+ int sure;
   };
 
   /// For a squared distance of at most `limit`.
@@ -86,13 +87,13 @@ struct Bins {
     const int edge = __builtin_bit_cast(int, widths + shifter) - 0x4b400000;
 #endif
     const float beyond = widths - ((widths + shifter) - shifter);
-    return {edge, beyond < 0 ? edge - 1 : edge, __builtin_fabsf(beyond) > widths * 0x1p-20F};
+    return {edge, beyond < 0 ? edge - 1 : edge, __builtin_fabsf(beyond) > widths * 0x1p-20F ? 1 : 0};
   }
 
   /// For a squared distance below `limit`.
   KEEL_INLINE int of(Real squared) const {
     const Guess first = guess(squared);
-    if (__builtin_expect(first.sure, 1)) return first.bin;
+    if (first.sure != 0) return first.bin;
     return squared < thresholds[first.nearest_edge] ? first.nearest_edge - 1 : first.nearest_edge;
   }
 };

@@ -13,7 +13,7 @@ struct Fractal {
   static constexpr int kAxes = 3;
 
   /// The whole of a fractal of a few levels, tabulated both ways.
-  struct Block {
+  struct Levels {
     /// For each cell, x + (y << 12) + (z << 24).
     const uint32_t* offsets;
     /// For each place in the box, its cell or -1.
@@ -31,8 +31,8 @@ struct Fractal {
   };
 
   /// The lowest levels are `repeats` times those of `low`, and `top` has the rest.
-  Block low;
-  Block top;
+  Levels low;
+  Levels top;
   int repeats;
   int axes;
   uint64_t cells;

@@ -69,15 +69,15 @@ class FractalTable {
   /// The maps, with their tables in `memory`: `HostMemory`, while this object lives, or a `Workspace`.
   template <class Memory = HostMemory>
   Fractal maps(Memory&& memory = {}) const {
-    const auto kept = [&](const Block& block) {
-      return Fractal::Block{memory.keep(block.offsets), memory.keep(block.slots),
-                            Divisor(static_cast<uint32_t>(block.offsets.size())), Divisor(block.side)};
+    const auto kept = [&](const Levels& table) {
+      return Fractal::Levels{memory.keep(table.offsets), memory.keep(table.slots),
+                            Divisor(static_cast<uint32_t>(table.offsets.size())), Divisor(table.side)};
     };
     return {kept(low_), kept(top_), repeats_, axes_, cells_, side_};
   }
 
  private:
-  struct Block {
+  struct Levels {
     std::vector<uint32_t> offsets{0};
     std::vector<int32_t> slots;
     uint32_t side = 1;
@@ -114,30 +114,30 @@ class FractalTable {
     }
   }
 
-  Block tabulate(const Replicas& replicas, int levels) const {
-    Block block;
-    for (int level = 0; level < levels; ++level, block.side *= replicas.scale) {
+  Levels tabulate(const Replicas& replicas, int levels) const {
+    Levels table;
+    for (int level = 0; level < levels; ++level, table.side *= replicas.scale) {
       std::vector<uint32_t> grown;
       for (const Cell<3, int64_t>& at : replicas.offsets) {
-        const auto shift = static_cast<uint32_t>(block.side * (at[0] + (at[1] << 12) + (at[2] << 24)));
-        for (const uint32_t offset : block.offsets) grown.push_back(offset + shift);
+        const auto shift = static_cast<uint32_t>(table.side * (at[0] + (at[1] << 12) + (at[2] << 24)));
+        for (const uint32_t offset : table.offsets) grown.push_back(offset + shift);
       }
-      block.offsets = std::move(grown);
+      table.offsets = std::move(grown);
     }
-    block.slots.assign(power(block.side, axes_), -1);
-    for (int32_t slot = 0; slot < std::ssize(block.offsets); ++slot) {
-      const Cell<3, uint32_t> at = Fractal::Block{block.offsets.data(), nullptr, {}, {}}.offset(slot);
-      block.slots[(at[2] * block.side + at[1]) * block.side + at[0]] = slot;
+    table.slots.assign(power(table.side, axes_), -1);
+    for (int32_t slot = 0; slot < std::ssize(table.offsets); ++slot) {
+      const Cell<3, uint32_t> at = Fractal::Levels{table.offsets.data(), nullptr, {}, {}}.offset(slot);
+      table.slots[(at[2] * table.side + at[1]) * table.side + at[0]] = slot;
     }
-    return block;
+    return table;
   }
 
   int axes_;
   int repeats_ = 1;
   uint64_t cells_ = 1;
   uint64_t side_ = 1;
-  Block low_;
-  Block top_;
+  Levels low_;
+  Levels top_;
 };
 
 }  // namespace keel::domains

@@ -26,6 +26,15 @@ KEEL_INLINE int lowest_one(uint64_t bits) {
 #endif
 }
 
+/// The highest power of two in `number`, which is not 0.
+KEEL_INLINE uint32_t highest_power(uint32_t number) {
+#ifdef __CUDA_ARCH__
+  return 0x80000000U >> __clz(number);
+#else
+  return 0x80000000U >> __builtin_clz(number);
+#endif
+}
+
 /// The place of the set bit that has `below` others below it.
 KEEL_INLINE int find_one(uint64_t bits, int below) {
   int place = 0;

@@ -88,12 +88,11 @@ struct Mask {
   KEEL_INLINE void visit(Interval run, const Functor& functor) const {
     if (run.size() <= 0) return;
     Voxel at = voxel(run.begin);
-    for (Index i = run.begin;;) {
-      functor(cell(at), i);
-      if (++i == run.end) return;
-      uint64_t rest = tiles[at.tile].occupied & (~uint64_t{1} << at.bit);
+    uint64_t rest = tiles[at.tile].occupied >> at.bit << at.bit;
+    for (Index i = run.begin; i < run.end; ++i, rest &= rest - 1) {
       if (rest == 0) rest = tiles[++at.tile].occupied;
       at.bit = lowest_one(rest);
+      functor(cell(at), i);
     }
   }
 };

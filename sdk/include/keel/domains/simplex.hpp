@@ -74,12 +74,13 @@ KEEL_INLINE Word guess_side(Word rank) {
       root = ::cbrtf(volume);
     } else {
 #ifdef __CUDA_ARCH__
-      root = __powf(volume, 1.F / D);
+      asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(volume));
+      asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(root * (1.F / D)));
 #else
       root = D == 2 ? ::sqrtf(volume) : ::powf(volume, 1.F / D);
 #endif
     }
-    return static_cast<uint32_t>(larger(root - (D - 1) / 2.F, 0.F));
+    return static_cast<uint32_t>(::fmaxf(root - (D - 1) / 2.F, 0.F));
   }
 }
 
@@ -160,7 +161,7 @@ class Simplex {
   /// From a cell of that simplex to the cell of this one.
   template <class T>
   KEEL_INLINE Cell<M, T> spread(Cell<M, T> cell) const {
-    for (int axis = 1; axis < M; ++axis) cell[axis] += gap_ * axis;
+    for (int axis = 1; axis < M; ++axis) cell[axis] += static_cast<T>(gap_ * axis);
     return cell;
   }
 
@@ -175,10 +176,10 @@ class Simplex {
     return simplex_rank(cell);
   }
 
-  /// Calls `functor(cell, index)` along a run of indices, whose coordinates must fit in 32 bits.
+  /// Calls `functor(cell, index)` along a run of indices, whose coordinates must fit an int.
   template <class Functor>
   KEEL_INLINE void visit(Interval run, const Functor& functor) const {
-    Cell<M, uint32_t> cell = cell_cast<uint32_t>(simplex_cell<M>(run.begin));
+    Cell<M, int> cell = cell_cast<int>(simplex_cell<M>(run.begin));
     for (Index i = run.begin; i < run.end; ++i) {
       functor(spread(cell), i);
       next_simplex_cell(cell);

@@ -2,94 +2,109 @@
 // neighbours stay together and the map is paid once a tile.
 #pragma once
 
+#include <keel/domains/root_free.hpp>
 #include <keel/domains/simplex.hpp>
 
 namespace keel::domains {
 
-/// Folds rows `first` to `last` of a triangle with diagonals into a rectangle, without a root: each row is
-/// laid end to end with its opposite. Any number of rows will do.
-struct Fold {
-  uint32_t first;
-  uint32_t last;
-
-  KEEL_INLINE constexpr uint32_t columns() const { return first + last + 2; }
-  KEEL_INLINE constexpr uint32_t rows() const { return (last - first) / 2 + 1; }
-
-  /// False on the spare half of a middle row, which has no opposite.
-  KEEL_INLINE constexpr bool locate(uint32_t column, uint32_t row, Cell<2, uint32_t>& cell) const {
-    const uint32_t low = first + row;
-    const bool turned = column > low;
-    cell = {turned ? column - low - 1 : column, turned ? last - row : low};
-    return !turned || cell[1] != low;
-  }
-};
-
-/// The tiles that cover some layers of a simplex, as a grid of `columns()` by `rows()` blocks. Layer l holds
-/// the ranks from simplex_size<M>(l). Triangles are folded; tetrahedra are unranked.
-template <int M, uint32_t Side>
-class SimplexTiles {
-  static_assert((M == 2 || M == 3) && (Side & (Side - 1)) == 0);
-
+/// Layers `first` to `last` of a simplex, with a block for each cell in the order of the ranks.
+template <int M>
+class Unranking {
  public:
-  using Tile = Cell<M, uint32_t>;
+  Unranking(uint32_t first, uint32_t last) : first_(simplex_size<M>(first)), end_(simplex_size<M>(last + 1)) {}
 
-  /// At least one layer, and all below 2^32 - Side.
-  SimplexTiles(const Simplex<M>& domain, Interval layers)
-      : domain_(domain),
-        low_(layers.begin),
-        high_(layers.end),
-        fold_{low_ / Side, (high_ - 1) / Side},
-        first_(simplex_size<M>(fold_.first)),
-        end_(simplex_size<M>(fold_.last + 1)) {}
-
-  Index columns() const { return M == 2 ? fold_.columns() : smaller<Index>(end_ - first_, kRow); }
-  Index rows() const { return M == 2 ? fold_.rows() : divide_up<Index>(end_ - first_, kRow); }
-
-  /// False for the few blocks that have no tile.
-  KEEL_INLINE bool locate(uint32_t column, uint32_t row, Tile& tile) const {
-    if constexpr (M == 2) {
-      return fold_.locate(column, row, tile);
-    } else {
-      const uint64_t rank = first_ + uint64_t{row} * kRow + column;
-      tile = cell_cast<uint32_t>(simplex_cell<M>(rank));
-      return rank < end_;
-    }
+  Block grid() const {
+    return {static_cast<uint32_t>(smaller(end_ - first_, kRow)), static_cast<uint32_t>(divide_up(end_ - first_, kRow)), 1};
   }
 
-  /// Calls `functor(cell, index)` on one thread's cells of a tile. `Threads` is a power of two, and
-  /// consecutive threads get consecutive indices.
-  template <uint32_t Threads, class Functor>
-  KEEL_INLINE void visit(const Tile& tile, uint32_t thread, const Functor& functor) const {
-    const uint32_t bottom = tile[M - 1] * Side;
-    if (tile[0] < tile[1] && tile[M - 2] < tile[M - 1] && bottom >= low_ && bottom + Side <= high_) {
-      sweep<Threads, true>(tile, thread, functor);
-    } else {
-      sweep<Threads, false>(tile, thread, functor);
-    }
+  KEEL_INLINE bool locate(const Block& block, Cell<M, uint32_t>& cell) const {
+    const uint64_t rank = first_ + block[1] * kRow + block[0];
+    cell = cell_cast<uint32_t>(simplex_cell<M>(rank));
+    return rank < end_;
   }
 
  private:
-  static constexpr Index kRow = Index{1} << 24;
+  static constexpr uint64_t kRow = uint64_t{1} << 24;
+  uint64_t first_;
+  uint64_t end_;
+};
 
-  template <uint32_t Threads, bool Whole, class Functor>
-  KEEL_INLINE void sweep(const Tile& tile, uint32_t thread, const Functor& functor) const {
-    constexpr uint32_t depth = M == 3 ? Side : 1;
-    constexpr uint32_t across = Threads < Side ? Threads : Side;
-    constexpr uint32_t down = Threads / across < Side ? Threads / across : Side;
-    constexpr uint32_t deep = Threads / across / down;
-    static_assert(deep <= depth, "a tile needs a cell for each thread");
-    Tile start{tile[0] * Side + thread % across, tile[1] * Side + thread / across % down};
-    if constexpr (M == 3) start[2] = tile[2] * Side + thread / (across * down);
-    for (uint32_t z = 0; z < depth; z += deep) {
-      for (uint32_t y = 0; y < Side; y += down) {
-        Tile cell = start;
+/// Tiles of `Side` cells, each for a block of `Across` by `Down` threads. All three are powers of two.
+template <int SideCells, int AcrossThreads, int DownThreads>
+struct TileShape {
+  static constexpr int kSide = SideCells;
+  static constexpr int kAcross = AcrossThreads;
+  static constexpr int kDown = DownThreads;
+  static_assert(kAcross <= kSide && kDown <= kSide);
+};
+
+/// The tiles that cover some layers of a simplex. Layer l holds the indices from simplex_size<M>(l).
+/// `Map` takes blocks to tiles: by default triangles are folded, and tetrahedra unranked.
+template <int M, class Shape, class Map = std::conditional_t<M == 2, Fold, Unranking<M>>>
+class SimplexTiles {
+  static_assert(M == 2 || M == 3);
+  static constexpr int kSide = Shape::kSide;
+
+ public:
+  using Tile = Cell<M, uint32_t>;
+  static constexpr int kThreads = Shape::kAcross * Shape::kDown;
+
+  /// At least one layer, and all below 2^31 - 2 * side. Given `aligned`, a GPU's threads start their rows at
+  /// that index plus a multiple of 8, so that packed stores fill whole sectors of memory.
+  SimplexTiles(const Simplex<M>& domain, Interval layers, Index aligned = -1)
+      : SimplexTiles(domain, layers, aligned, {static_cast<uint32_t>(layers.begin / kSide), static_cast<uint32_t>((layers.end - 1) / kSide)}) {}
+
+  SimplexTiles(const Simplex<M>& domain, Interval layers, Index aligned, const Map& map)
+      : domain_(domain), low_(layers.begin), high_(layers.end), phase_(aligned & 7), slack_(aligned < 0 ? 0 : 7), map_(map) {}
+
+  Block grid() const { return map_.grid(); }
+  /// False for a block that has no tile.
+  KEEL_INLINE bool locate(const Block& block, Tile& tile) const { return map_.locate(block, tile); }
+
+  /// Calls `functor(cell, index)` on one thread's cells of a tile.
+  template <class Functor>
+  KEEL_INLINE void visit(const Tile& tile, uint32_t thread, const Functor& functor) const {
+    visit_as<Shape::kAcross, Shape::kDown>(tile, thread, functor);
+  }
+
+  /// The same on all of them, in order.
+  template <class Functor>
+  KEEL_INLINE void visit(const Tile& tile, const Functor& functor) const {
+    visit_as<1, 1>(tile, 0, functor);
+  }
+
+ private:
+  template <int Across, int Down, class Functor>
+  KEEL_INLINE void visit_as(const Tile& tile, uint32_t thread, const Functor& functor) const {
+    // Rows 16 apart start at indices that differ by a multiple of 8, so one shift suits all of a thread's.
+    const uint32_t slack = Down % 16 == 0 ? slack_ : 0;
+    const uint32_t bottom = tile[M - 1] * kSide;
+    if ((tile[0] > 0 || slack == 0) && tile[0] < tile[1] && tile[M - 2] < tile[M - 1] && bottom >= low_ && bottom + kSide <= high_) {
+      sweep<Across, Down, true>(tile, thread, slack, functor);
+    } else {
+      sweep<Across, Down, false>(tile, thread, slack, functor);
+    }
+  }
+
+  template <int Across, int Down, bool Whole, class Functor>
+  KEEL_INLINE void sweep(const Tile& tile, uint32_t thread, uint32_t slack, const Functor& functor) const {
+    // A row's last tile also takes what the shift has left over.
+    const int width = Whole || tile[0] < tile[1] ? kSide : kSide + static_cast<int>(slack);
+    for (uint32_t z = 0; z < (M == 3 ? kSide : 1); ++z) {
+      Tile first{tile[0] * kSide, tile[1] * kSide + thread / Across % Down};
+      if constexpr (M == 3) first[2] = tile[2] * kSide + z;
+      const auto first_index = static_cast<Index>(simplex_rank(first));
+      const int shift = static_cast<int>(thread % Across) - static_cast<int>((static_cast<uint32_t>(first_index) - phase_) & slack);
+      for (int y = 0; y < kSide; y += Down) {
+        // Signed coordinates cannot wrap, so the compiler turns the functor's addresses into fixed offsets.
+        Cell<M, int> cell = cell_cast<int>(first);
+        const Index index = first_index + shift + Index{cell[1]} * y + y * (y + 1) / 2;
+        cell[0] += shift;
         cell[1] += y;
-        if constexpr (M == 3) cell[2] += z;
-        if (!Whole && M == 3 && cell[M - 2] > cell[M - 1]) continue;
-        if (!Whole && (cell[M - 1] < low_ || cell[M - 1] >= high_)) continue;
-        const auto index = static_cast<Index>(simplex_rank(cell));
-        for (uint32_t x = 0; x < Side; x += across, cell[0] += across) {
-          if (Whole || cell[0] <= cell[1]) functor(domain_.spread(cell), index + x);
+        const auto layer = static_cast<uint32_t>(cell[M - 1]);
+        if (!Whole && (layer < low_ || layer >= high_ || cell[1] > cell[M - 1])) continue;
+        for (int x = 0; x < width; x += Across, cell[0] += Across) {
+          if (Whole || (cell[0] >= 0 && cell[0] <= cell[1])) functor(domain_.spread(cell), index + x);
         }
       }
     }
@@ -98,9 +113,9 @@ class SimplexTiles {
   Simplex<M> domain_;
   uint32_t low_;
   uint32_t high_;
-  Fold fold_;
-  uint64_t first_;
-  uint64_t end_;
+  uint32_t phase_;
+  uint32_t slack_;
+  Map map_;
 };
 
 }  // namespace keel::domains
