@@ -1,4 +1,5 @@
-// What the solvers of this plugin all use: the maps' names, and arithmetic that rounds alike on every back end.
+// What the solvers of this plugin all use: the maps' names, and arithmetic that rounds alike on every back
+// end.
 #pragma once
 
 #include <keel/domains/cell.hpp>

@@ -14,7 +14,8 @@ inline std::string text_of(double value) {
 
 inline void require_finished(bool finished, const std::string& output) {
   if (!finished)
-    throw keel::Error(KEEL_ERROR_STATE, "output `" + output + "` has no value until the solver has run to its end");
+    throw keel::Error(KEEL_ERROR_STATE,
+                      "output `" + output + "` has no value until the solver has run to its end");
 }
 
 /// The piece of an output that every part holds whole.

@@ -10,17 +10,22 @@
 namespace domains {
 
 /// A schema that starts with the items of a shape. `choices` lives as long as the process.
-inline std::vector<keel::Item> schema_with_shape(const char* choices, std::initializer_list<keel::Item> more) {
+inline std::vector<keel::Item> schema_with_shape(const char* choices,
+                                                 std::initializer_list<keel::Item> more) {
   std::vector<keel::Item> items{
-      keel::option("domain", KEEL_TYPE_CHOICE, "By default `table` if `replicas` is given, and `mask` if that is.")
+      keel::option("domain", KEEL_TYPE_CHOICE,
+                   "By default `table` if `replicas` is given, and `mask` if that is.")
           .one_of(choices),
-      keel::option("level", KEEL_TYPE_INT, "With k replicas at scale s, there are k^level cells in a box of side s^level.")
+      keel::option("level", KEEL_TYPE_INT,
+                   "With k replicas at scale s, there are k^level cells in a box of side s^level.")
           .at_least(0)
           .at_most(64),
-      keel::option("scale", KEEL_TYPE_INT, "The side of the box of `replicas`; by default the least that holds them.")
+      keel::option("scale", KEEL_TYPE_INT,
+                   "The side of the box of `replicas`; by default the least that holds them.")
           .at_least(2)
           .at_most(4096),
-      keel::input("replicas", KEEL_TYPE_INT, "A fractal of your own: the distinct offsets (x, y) or (x, y, z) of its copies, from 0.")
+      keel::input("replicas", KEEL_TYPE_INT,
+                  "A fractal of your own: the distinct offsets (x, y) or (x, y, z) of its copies, from 0.")
           .shaped("(k, 2) or (k, 3)")
           .at_least(0)
           .at_most(4095)

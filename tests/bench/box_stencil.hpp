@@ -53,7 +53,8 @@ struct DiffuseInBox {
     const auto at = [&](uint32_t column, uint32_t row, Index step) {
       return row < side && SquareTiles<1>::inside(column, row) ? from[place + step] : own;
     };
-    const float others[] = {at(x, y - 1, -Index{side}), at(x - 1, y, -1), at(x + 1, y, 1), at(x, y + 1, side)};
+    const float others[] = {at(x, y - 1, -Index{side}), at(x - 1, y, -1), at(x + 1, y, 1),
+                            at(x, y + 1, side)};
     float sum = 0;
     for (const float other : others) sum += other - own;
     to[place] = Diffuse{0.2F}.next(own, sum);
@@ -63,27 +64,33 @@ struct DiffuseInBox {
 class BoxStencil : public TimedSolver<BoxStencil> {
  public:
   static constexpr const char* name = "box_stencil";
-  static constexpr const char* help = "What solver `diffusion` does by default on a Sierpinski triangle, in its bounding box.";
+  static constexpr const char* help =
+      "What solver `diffusion` does by default on a Sierpinski triangle, in its bounding box.";
 
   static std::span<const keel::Item> schema() {
     static const keel::Item items[] = {
         keel::option("level", KEEL_TYPE_INT, "Of the triangle.").at_least(8).at_most(24).required(),
-        keel::option("tile", KEEL_TYPE_CHOICE, "The side of a block's square.").one_of("16|32|64|128|256").required(), kFigures};
+        keel::option("tile", KEEL_TYPE_CHOICE, "The side of a block's square.")
+            .one_of("16|32|64|128|256")
+            .required(),
+        kFigures};
     return items;
   }
 
   BoxStencil(const keel::Part& part, keel::Workspace& memory)
       : TimedSolver(part),
-        fractal_(FractalTable(named_fractal("sierpinski-triangle"), static_cast<int>(part.integer("level"))).maps(memory)),
+        fractal_(FractalTable(named_fractal("sierpinski-triangle"), static_cast<int>(part.integer("level")))
+                     .maps(memory)),
         side_(static_cast<Index>(fractal_.side)),
         tile_(std::stoi(part.choice("tile"))),
         now_(memory.take<float>(side_ * side_)),
         next_(memory.take<float>(side_ * side_)) {}
 
   void reset() {
-    for_each(part_, fractal_, [now = now_, address = Address{side_}] KEEL_KERNEL(const Cell<3>& cell, Index index) {
-      now[address.in_box(cell)] = random_cell(0, index, 0.5);
-    });
+    for_each(part_, fractal_,
+             [now = now_, address = Address{side_}] KEEL_KERNEL(const Cell<3>& cell, Index index) {
+               now[address.in_box(cell)] = random_cell(0, index, 0.5);
+             });
   }
 
   void step() {
@@ -93,11 +100,12 @@ class BoxStencil : public TimedSolver<BoxStencil> {
     if (tile_ == 64) for_each_tile(part_, SquareTiles<64>{update.side}, update);
     if (tile_ == 128) for_each_tile(part_, SquareTiles<128>{update.side}, update);
     if (tile_ == 256) for_each_tile(part_, SquareTiles<256>{update.side}, update);
- std::swap(now_, next_);
+    std::swap(now_, next_);
   }
 
   Figures figures() const {
-    return {static_cast<Index>(fractal_.cells), side_ * side_, Checksum<Address>::over(part_, fractal_, now_, {side_})};
+    return {static_cast<Index>(fractal_.cells), side_ * side_,
+            Checksum<Address>::over(part_, fractal_, now_, {side_})};
   }
 
  private:

@@ -13,7 +13,8 @@ class MemorySpeed : public TimedSolver<MemorySpeed> {
   static std::span<const keel::Item> schema() {
     static const keel::Item items[] = {
         keel::option("bytes", KEEL_TYPE_INT, "Of the array.").at_least(16).at_most(1e12).required(),
-        keel::option("work", KEEL_TYPE_CHOICE, "What a step does.").one_of("copy|write").required(), kFigures};
+        keel::option("work", KEEL_TYPE_CHOICE, "What a step does.").one_of("copy|write").required(),
+        kFigures};
     return items;
   }
 
@@ -37,7 +38,9 @@ class MemorySpeed : public TimedSolver<MemorySpeed> {
   }
 
   void write(Quad* to) const {
-    keel::for_each(part_, to != nullptr ? count_ : 0, [=] KEEL_KERNEL(Index i) { to[i] = {i, i * 0x61c88647}; });
+    keel::for_each(part_, to != nullptr ? count_ : 0, [=] KEEL_KERNEL(Index i) {
+      to[i] = {i, i * 0x61c88647};
+    });
   }
 
  private:

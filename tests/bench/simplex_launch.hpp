@@ -41,12 +41,14 @@ struct StoreTerm {
   float* results;
 
   KEEL_INLINE void operator()(const Cell<2, int>& pair, Index index) const {
-    results[Boxed ? address.in_box(pair) : index] = square_root(squared_distance(job.points.at(pair[0]), job.points.at(pair[1])));
+    results[Boxed ? address.in_box(pair) : index] =
+        square_root(squared_distance(job.points.at(pair[0]), job.points.at(pair[1])));
   }
   KEEL_INLINE void operator()(const Cell<3, int>& cell, Index index) const {
     const auto [i, j, k] = cell.x;
     const Side<float> first = job.side(i, j);
-    results[Boxed ? address.in_box(cell) : index] = first.weight * triplet_term(first.squared, job.side(i, k), job.side(j, k));
+    results[Boxed ? address.in_box(cell) : index] =
+        first.weight * triplet_term(first.squared, job.side(i, k), job.side(j, k));
   }
 };
 
@@ -59,8 +61,13 @@ class SimplexLaunch : public TimedSolver<SimplexLaunch> {
     static const keel::Item items[] = {
         keel::option("axes", KEEL_TYPE_INT, "2 for pairs, 3 for triplets.").at_least(2).at_most(3).required(),
         keel::option("side", KEEL_TYPE_INT, "Items to choose from.").at_least(100).at_most(1e6).required(),
-        keel::option("launch", KEEL_TYPE_CHOICE, "`for_each`'s map, the box or, for `light` work, another map.").one_of("map|box|root|h").required(),
-        keel::option("work", KEEL_TYPE_CHOICE, "A test of each cell, in `for_each`'s tiles or in smaller or larger ones, or a stored term.")
+        keel::option("launch", KEEL_TYPE_CHOICE,
+                     "`for_each`'s map, the box or, for `light` work, another map.")
+            .one_of("map|box|root|h")
+            .required(),
+        keel::option(
+            "work", KEEL_TYPE_CHOICE,
+            "A test of each cell, in `for_each`'s tiles or in smaller or larger ones, or a stored term.")
             .one_of("light|light-small|light-large|stored")
             .required(),
         kFigures};
@@ -72,7 +79,7 @@ class SimplexLaunch : public TimedSolver<SimplexLaunch> {
         axes_(static_cast<int>(part.integer("axes"))),
         side_(part.integer("side")),
         launch_(part.choice("launch")),
- boxed_(launch_ == "box"),
+        boxed_(launch_ == "box"),
         work_(part.choice("work")),
         cells_(static_cast<Index>(axes_ == 2 ? domain<2>().size() : domain<3>().size())),
         found_(memory.take<int>(side_)) {
@@ -93,9 +100,9 @@ class SimplexLaunch : public TimedSolver<SimplexLaunch> {
   Figures figures() const {
     const Address address{boxed_ ? side_ : 0};
     if (results_ == nullptr) {
- const std::vector<Index> marks = part_.download<Index>(keel::View::of(found_, part_.device(), {side_}));
- return {cells_, launched_, std::accumulate(marks.begin(), marks.end(), Index{0})};
-}
+      const std::vector<Index> marks = part_.download<Index>(keel::View::of(found_, part_.device(), {side_}));
+      return {cells_, launched_, std::accumulate(marks.begin(), marks.end(), Index{0})};
+    }
     return {cells_, launched_,
             axes_ == 2 ? Checksum<Address>::over(part_, domain<2>(), results_, address)
                        : Checksum<Address>::over(part_, domain<3>(), results_, address)};
@@ -110,7 +117,7 @@ class SimplexLaunch : public TimedSolver<SimplexLaunch> {
   template <int M>
   void step_on() {
     using Small = std::conditional_t<M == 2, TileShape<16, 16, 16>, TileShape<8, 8, 8>>;
-    using Large = std::conditional_t<M == 2, TileShape<128, 8, 16>, TileShape<32, 16, 4>>;
+    using Large = std::conditional_t<M == 2, TileShape<128, 16, 8>, TileShape<32, 16, 4>>;
     const FindPlane plane{static_cast<int>(side_), found_};
     const TripletJob<float> job{points_, 1, 0, {}, {}, nullptr};
     if (work_ == "light" && (launch_ == "root" || launch_ == "h")) return launch_by_other_map<M>(plane);
@@ -127,7 +134,8 @@ class SimplexLaunch : public TimedSolver<SimplexLaunch> {
 
   template <class Shape, int M, class Map, class Functor>
   void run(const SimplexTiles<M, Shape, Map>& tiles, const Functor& functor) {
-    launched_ = Index{tiles.grid()[0]} * tiles.grid()[1] * tiles.grid()[2] * Shape::kSide * Shape::kSide * (M == 3 ? Shape::kSide : 1);
+    launched_ = Index{tiles.grid()[0]} * tiles.grid()[1] * tiles.grid()[2] * Shape::kSide * Shape::kSide *
+                (M == 3 ? Shape::kSide : 1);
     for_each_tile(part_, tiles, functor);
   }
 
@@ -144,14 +152,16 @@ class SimplexLaunch : public TimedSolver<SimplexLaunch> {
     using Shape = DefaultShape<M>;
     using H = std::conditional_t<M == 2, HTriangle, HTetrahedron>;
     const auto across = static_cast<uint32_t>(divide_up<Index>(layers<M>().end, Shape::kSide));
-    if (launch_ == "root") return run(SimplexTiles<M, Shape, Unranking<M>>(domain<M>(), layers<M>(), 0), plane);
-    run(SimplexTiles<M, Shape, H>(domain<M>(), layers<M>(), 0, {std::bit_ceil(across + M - 2) - (M - 2)}), plane);
+    if (launch_ == "root")
+      return run(SimplexTiles<M, Shape, Unranking<M>>(domain<M>(), layers<M>(), 0), plane);
+    run(SimplexTiles<M, Shape, H>(domain<M>(), layers<M>(), 0, {std::bit_ceil(across + M - 2) - (M - 2)}),
+        plane);
   }
 
   int axes_;
   Index side_;
   std::string launch_;
- bool boxed_;
+  bool boxed_;
   std::string work_;
   Index cells_;
   Index launched_ = 0;

@@ -18,7 +18,8 @@ std::vector<float> run_in_box(const Boxed& box, std::vector<float> now, int step
     for (int code = 0; code < 27; ++code) {
       const Place to{at[0] + code % 3 - 1, at[1] + code / 3 % 3 - 1, at[2] + code / 9 - 1};
       const int64_t length = std::abs(to[0] - at[0]) + std::abs(to[1] - at[1]) + std::abs(to[2] - at[2]);
-      if (length > 0 && (corners || length == 1) && box.holds(to)) cells.back().second.push_back(box.flat(to));
+      if (length > 0 && (corners || length == 1) && box.holds(to))
+        cells.back().second.push_back(box.flat(to));
     }
   }
   std::vector<float> others;
@@ -42,7 +43,8 @@ std::vector<float> diffused(const Boxed& box, const std::vector<float>& start, i
 }
 
 Solver triangle(const Context& context, const std::string& name, int level, int steps) {
-  return std::move(Solver(context, name).set("domain", "sierpinski-triangle").set("level", level).set("steps", steps));
+  return std::move(
+      Solver(context, name).set("domain", "sierpinski-triangle").set("level", level).set("steps", steps));
 }
 
 }  // namespace
@@ -53,14 +55,16 @@ TEST_CASE("diffusion has the bits of the bounding box, however many steps a pass
   for (const Boxed& box : sample_domains()) {
     INFO(box.rule.name, " ", box.size[0]);
     std::vector<float> start(box.inside.size());
-    for (size_t i = 0; i < start.size(); ++i) start[i] = box.inside[i] != 0 ? static_cast<float>(random() % 1000) - 300 : 0;
+    for (size_t i = 0; i < start.size(); ++i)
+      start[i] = box.inside[i] != 0 ? static_cast<float>(random() % 1000) - 300 : 0;
     const std::vector<float> expected = diffused(box, start, 21, 0.15F);
     for (const int fused : {0, 1, 3, 16}) {
       Solver solver = box.solver(context, "diffusion");
       if (fused > 0) solver.set("fused_steps", fused);
       solver.set("steps", 21).set("diffusivity", 0.15).lend("initial", start, box.shape()).run();
       CHECK((solver.read("box") == expected));
-      CHECK(solver.read<double>("total")[0] == doctest::Approx(std::accumulate(start.begin(), start.end(), 0.0)).epsilon(1e-6));
+      CHECK(solver.read<double>("total")[0] ==
+            doctest::Approx(std::accumulate(start.begin(), start.end(), 0.0)).epsilon(1e-6));
     }
   }
 }
@@ -73,12 +77,17 @@ TEST_CASE("life is that of the bounding box, under any rule") {
       INFO(box.rule.name, " ", box.size[0], " ", corners);
       const int64_t counts = !corners ? 2 * box.axes + 1 : box.axes == 2 ? 9 : 27;
       std::vector<uint8_t> rule(2 * counts);
-      for (int64_t i = 0; i < 2 * counts; ++i) rule[i] = i % counts < 3 ? (i + i / counts * counts + (corners ? 1 : 0)) % 2 : random() % 2;
+      for (int64_t i = 0; i < 2 * counts; ++i)
+        rule[i] = i % counts < 3 ? (i + i / counts * counts + (corners ? 1 : 0)) % 2 : random() % 2;
       Solver solver = box.solver(context, "life");
-      solver.set("steps", 9).set("neighbors", corners ? "all" : "faces").lend("rule", rule, {2, counts}).prepare();
-      const std::vector<float> expected = run_in_box(box, solver.read("box"), 9, corners, [&](float own, const std::vector<float>& others) {
-        return static_cast<float>(rule[(own > 0 ? counts : 0) + std::ranges::count(others, 1.F)]);
-      });
+      solver.set("steps", 9)
+          .set("neighbors", corners ? "all" : "faces")
+          .lend("rule", rule, {2, counts})
+          .prepare();
+      const std::vector<float> expected =
+          run_in_box(box, solver.read("box"), 9, corners, [&](float own, const std::vector<float>& others) {
+            return static_cast<float>(rule[(own > 0 ? counts : 0) + std::ranges::count(others, 1.F)]);
+          });
       CHECK((solver.run().read("box") == expected));
       CHECK(solver.read<int64_t>("total")[0] == std::ranges::count(expected, 1.F));
     }
@@ -97,7 +106,10 @@ TEST_CASE("tables too large for a tile, and tiles too large for a fast memory, w
       for (int axis = 0, rest = i; axis < axes; ++axis, rest /= scale) replicas.push_back(rest % scale);
     }
     Solver fractal(context, "life");
-    fractal.lend("replicas", replicas, {std::ssize(replicas) / axes, axes}).set("level", 2).set("density", 0.2).set("steps", 2);
+    fractal.lend("replicas", replicas, {std::ssize(replicas) / axes, axes})
+        .set("level", 2)
+        .set("density", 0.2)
+        .set("steps", 2);
     const std::vector<uint8_t> start = fractal.prepare().read<uint8_t>("box");
     Solver mask(context, "life");
     mask.lend("mask", solid, shape).lend("initial", start, shape).set("steps", 2);
@@ -129,7 +141,8 @@ TEST_CASE("the state is in the order of the map's indices, and the picture is it
     solver.set("steps", 0).set("pixels", 20).lend("initial", start).run();
     CHECK((solver.read("state") == start));
 
-    const std::vector<int64_t> cells = box.solver(context, "domain_map").prepare().read<int64_t>("cell_coordinates");
+    const std::vector<int64_t> cells =
+        box.solver(context, "domain_map").prepare().read<int64_t>("cell_coordinates");
     const Shape pixels = solver.shape("picture");
     int64_t span = 1;
     while (box.size[0] > span * 20 || box.size[1] > span * 20) span *= std::max(box.rule.scale, 2);
@@ -143,9 +156,10 @@ TEST_CASE("the state is in the order of the map's indices, and the picture is it
       pixel = {pixel[0] + start[i], pixel[1] + 1};
     }
     CHECK((solver.read("box") == expected));
-    CHECK(std::ranges::equal(solver.read<double>("picture"), sums, [](double mean, std::array<double, 2> pixel) {
-      return pixel[1] == 0 ? std::isnan(mean) : mean == pixel[0] / pixel[1];
-    }));
+    CHECK(std::ranges::equal(solver.read<double>("picture"), sums,
+                             [](double mean, std::array<double, 2> pixel) {
+                               return pixel[1] == 0 ? std::isnan(mean) : mean == pixel[0] / pixel[1];
+                             }));
   }
 }
 
@@ -153,7 +167,8 @@ TEST_CASE("a run can be reset, steered, saved and restored on other devices") {
   const Context context(config());
   const Boxed box = Boxed::fractal(named_rules()[0], 8);
   Solver solver = triangle(context, "diffusion", 8, 12);
-  const std::vector<float> start = solver.set("seed", 9).set("density", 0.25).set("diffusivity", 0.25).prepare().read("box");
+  const std::vector<float> start =
+      solver.set("seed", 9).set("density", 0.25).set("diffusivity", 0.25).prepare().read("box");
   // Four standard deviations of 6561 trials.
   CHECK(std::abs(solver.read("total")[0] - 6561 * 0.25) < 140);
   CHECK((triangle(context, "diffusion", 8, 0).set("density", 0.25).prepare().read("box") != start));
@@ -164,7 +179,8 @@ TEST_CASE("a run can be reset, steered, saved and restored on other devices") {
   Solver resumed = triangle(other, "diffusion", 8, 12);
   resumed.set("seed", 9).set("density", 0.25).set("diffusivity", 0.25).prepare().restore(saved);
   CHECK((resumed.run().read("box") == diffused(box, start, 12, 0.25F)));
-  CHECK((solver.set("diffusivity", 0.1).advance(7).read("box") == diffused(box, diffused(box, start, 5, 0.25F), 7, 0.1F)));
+  CHECK((solver.set("diffusivity", 0.1).advance(7).read("box") ==
+         diffused(box, diffused(box, start, 5, 0.25F), 7, 0.1F)));
   CHECK((solver.reset().read("box") == start));
 }
 
@@ -176,7 +192,8 @@ TEST_CASE("level 20 of the triangle needs little more than two copies of its cel
   for (int part = 0; part < std::ssize(parts); ++part) {
     total += static_cast<double>(solver.estimate(part));
     if (parts[part].device.type == parts[0].device.type)
-      CHECK(static_cast<double>(solver.estimate(part)) == doctest::Approx(static_cast<double>(solver.estimate(0))).epsilon(1e-3));
+      CHECK(static_cast<double>(solver.estimate(part)) ==
+            doctest::Approx(static_cast<double>(solver.estimate(0))).epsilon(1e-3));
   }
   CHECK(total / (8 * std::pow(3, 20)) == doctest::Approx(1.05).scale(0).epsilon(0.047));
 }
@@ -184,11 +201,17 @@ TEST_CASE("level 20 of the triangle needs little more than two copies of its cel
 TEST_CASE("what an automaton cannot do is refused by name") {
   const Context context(config());
   const std::vector<int> ones(20, 1);
-  expect_refusal({"level 30", "205891132094649 cells", "too many to store"}, [&] { triangle(context, "life", 30, 1).run(); });
-  expect_error(KEEL_ERROR_MEMORY, {"the problem needs", "available"}, [&] { triangle(context, "diffusion", 23, 1).check_problem(); });
-  expect_refusal({"`diffusivity` is 0.26", "1/4"}, [&] { triangle(context, "diffusion", 3, 1).set("diffusivity", 0.26).run(); });
-  expect_refusal({"`initial`", "(20)", "(27)", "(8, 8)"}, [&] { triangle(context, "life", 3, 1).lend("initial", ones).run(); });
-  expect_refusal({"`rule`", "9 live", "at most 8"}, [&] { triangle(context, "life", 3, 1).lend("rule", ones, {2, 10}).run(); });
+  expect_refusal({"level 30", "205891132094649 cells", "too many to store"},
+                 [&] { triangle(context, "life", 30, 1).run(); });
+  expect_error(KEEL_ERROR_MEMORY, {"the problem needs", "available"},
+               [&] { triangle(context, "diffusion", 23, 1).check_problem(); });
+  expect_refusal({"`diffusivity` is 0.26", "1/4"},
+                 [&] { triangle(context, "diffusion", 3, 1).set("diffusivity", 0.26).run(); });
+  expect_refusal({"`initial`", "(20)", "(27)", "(8, 8)"},
+                 [&] { triangle(context, "life", 3, 1).lend("initial", ones).run(); });
+  expect_refusal({"`rule`", "9 live", "at most 8"}, [&] {
+    triangle(context, "life", 3, 1).lend("rule", ones, {2, 10}).run();
+  });
   expect_refusal({"`rule`", "(20)"}, [&] { triangle(context, "life", 3, 1).lend("rule", ones).run(); });
   expect_refusal({"`domain` is not set"}, [&] { Solver(context, "life").set("steps", 1).run(); });
 }

@@ -13,7 +13,10 @@ using Numbers = std::vector<uint64_t>;
 
 Solver simplex(const Context& context, int axes, uint64_t side, bool diagonals) {
   Solver solver(context, "domain_map");
-  solver.set("domain", "simplex").set("axes", axes).set("side", side).set("diagonals", diagonals ? "yes" : "no");
+  solver.set("domain", "simplex")
+      .set("axes", axes)
+      .set("side", side)
+      .set("diagonals", diagonals ? "yes" : "no");
   return solver;
 }
 
@@ -86,7 +89,8 @@ TEST_CASE("fractals and masks are listed whole, and their holes have no index") 
     CAPTURE(box.rule.name);
     Solver solver = box.solver(context, "domain_map");
     Numbers cells = solver.prepare().read<uint64_t>("cell_coordinates");
-    for (size_t i = 0; i < cells.size() && !box.replicas.empty(); ++i) cells[i] = lambda(box.rule, box.level, i / box.axes)[i % box.axes];
+    for (size_t i = 0; i < cells.size() && !box.replicas.empty(); ++i)
+      cells[i] = lambda(box.rule, box.level, i / box.axes)[i % box.axes];
     REQUIRE(std::ssize(cells) == box.cells() * box.axes);
     check_maps(solver, cells, box.axes);
 
@@ -98,8 +102,12 @@ TEST_CASE("fractals and masks are listed whole, and their holes have no index") 
       places.insert(places.end(), at.begin(), at.begin() + box.axes);
       inside.push_back(box.holds(at));
     }
-    const auto found = box.solver(context, "domain_map").lend("coordinates", places, {std::ssize(inside), box.axes}).run().read<int64_t>("cell_indices");
-    CHECK(std::ranges::equal(found, inside, [](int64_t index, bool held) { return held ? index >= 0 : index == -1; }));
+    const auto found = box.solver(context, "domain_map")
+                           .lend("coordinates", places, {std::ssize(inside), box.axes})
+                           .run()
+                           .read<int64_t>("cell_indices");
+    CHECK(std::ranges::equal(found, inside,
+                             [](int64_t index, bool held) { return held ? index >= 0 : index == -1; }));
   }
 }
 
@@ -109,12 +117,16 @@ TEST_CASE("the curves are those of the header") {
   for (const bool hilbert : {false, true}) {
     Numbers cells[2];
     for (uint64_t key = 0; key < 4096; ++key) {
-      for (const uint32_t x : (hilbert ? hilbert_cell<2>(key, 6) : morton_cell<2>(key)).x) cells[0].push_back(x);
-      for (const uint32_t x : (hilbert ? hilbert_cell<3>(key, 4) : morton_cell<3>(key)).x) cells[1].push_back(x);
+      for (const uint32_t x : (hilbert ? hilbert_cell<2>(key, 6) : morton_cell<2>(key)).x)
+        cells[0].push_back(x);
+      for (const uint32_t x : (hilbert ? hilbert_cell<3>(key, 4) : morton_cell<3>(key)).x)
+        cells[1].push_back(x);
     }
     for (const int axes : {2, 3}) {
       Solver solver(context, "domain_map");
-      check_maps(solver.set("domain", hilbert ? "hilbert" : "morton").set("axes", axes).set("level", 12 / axes), cells[axes - 2], axes);
+      check_maps(
+          solver.set("domain", hilbert ? "hilbert" : "morton").set("axes", axes).set("level", 12 / axes),
+          cells[axes - 2], axes);
     }
   }
 }
@@ -130,9 +142,11 @@ TEST_CASE("Fortran's arrays count from 1, and can be replaced without a new plan
   CHECK(solver.read<int32_t>("cell_coordinates") == std::vector{1, 2, 3, 4, 2, 3});
   CHECK(solver.read<int32_t>("cell_indices") == std::vector{1, 0, 6});
   indices = {2, 2, 4};
-  CHECK(solver.lend("indices", indices).advance(1).read<int32_t>("cell_coordinates") == std::vector{1, 3, 1, 3, 1, 4});
+  CHECK(solver.lend("indices", indices).advance(1).read<int32_t>("cell_coordinates") ==
+        std::vector{1, 3, 1, 3, 1, 4});
   indices[2] = 0;
-  expect_refusal({"`indices` is 0 at entry 3", "6 cells, counted from 1"}, [&] { solver.lend("indices", indices); });
+  expect_refusal({"`indices` is 0 at entry 3", "6 cells, counted from 1"},
+                 [&] { solver.lend("indices", indices); });
 }
 
 TEST_CASE("what cannot be mapped is refused by name") {
@@ -140,21 +154,34 @@ TEST_CASE("what cannot be mapped is refused by name") {
   const auto map = [&] { return Solver(context, "domain_map"); };
   const std::vector<int> table{0, 0, 1, 2, 2, 1, 1, 2};
   const std::vector<int> zeros(6);
-  expect_refusal({"side 4801279", "too many cells", "at most 4801278"}, [&] { simplex(context, 3, 4801279, true).run(); });
-  expect_refusal({"level 41", "0 to 40"}, [&] { map().set("domain", "sierpinski-triangle").set("level", 41).run(); });
-  expect_refusal({"`level` is 22", "at most 21"}, [&] { map().set("domain", "hilbert").set("axes", 3).set("level", 22).run(); });
-  expect_refusal({"replicas 1 and 3", "overlap at (1, 2)"}, [&] { map().lend("replicas", table, {4, 2}).set("level", 2).run(); });
-  expect_refusal({"replica 1", "(1, 2)", "0 to 1"}, [&] { map().lend("replicas", table, {4, 2}).set("level", 2).set("scale", 2).run(); });
-  expect_refusal({"`replicas`", "(2, 4)"}, [&] { map().lend("replicas", table, {2, 4}).set("level", 2).run(); });
+  expect_refusal({"side 4801279", "too many cells", "at most 4801278"},
+                 [&] { simplex(context, 3, 4801279, true).run(); });
+  expect_refusal({"level 41", "0 to 40"},
+                 [&] { map().set("domain", "sierpinski-triangle").set("level", 41).run(); });
+  expect_refusal({"`level` is 22", "at most 21"},
+                 [&] { map().set("domain", "hilbert").set("axes", 3).set("level", 22).run(); });
+  expect_refusal({"replicas 1 and 3", "overlap at (1, 2)"}, [&] {
+    map().lend("replicas", table, {4, 2}).set("level", 2).run();
+  });
+  expect_refusal({"replica 1", "(1, 2)", "0 to 1"}, [&] {
+    map().lend("replicas", table, {4, 2}).set("level", 2).set("scale", 2).run();
+  });
+  expect_refusal({"`replicas`", "(2, 4)"}, [&] {
+    map().lend("replicas", table, {2, 4}).set("level", 2).run();
+  });
   expect_refusal({"mask is 0 everywhere"}, [&] { map().lend("mask", zeros, {2, 3}).run(); });
   expect_refusal({"`mask`", "(6)"}, [&] { map().lend("mask", zeros).run(); });
-  expect_refusal({"`side` is set", "`vicsek`"}, [&] { map().set("domain", "vicsek").set("level", 2).set("side", 9).run(); });
+  expect_refusal({"`side` is set", "`vicsek`"},
+                 [&] { map().set("domain", "vicsek").set("level", 2).set("side", 9).run(); });
   expect_refusal({"`indices` is 7 at entry 4", "5 cells"}, [&] {
     const std::vector<int> indices{0, 0, 0, 7, 4};
     map().set("domain", "vicsek").set("level", 1).lend("indices", indices).run();
   });
-  expect_refusal({"`coordinates`", "(2, 3)", "(n, 2)"}, [&] { simplex(context, 2, 9, true).lend("coordinates", zeros, {2, 3}).run(); });
-  expect_refusal({"too many to list"}, [&] { simplex(context, 2, 6000000000, true).run().shape("cell_coordinates"); });
+  expect_refusal({"`coordinates`", "(2, 3)", "(n, 2)"}, [&] {
+    simplex(context, 2, 9, true).lend("coordinates", zeros, {2, 3}).run();
+  });
+  expect_refusal({"too many to list"},
+                 [&] { simplex(context, 2, 6000000000, true).run().shape("cell_coordinates"); });
 }
 
 }  // namespace test

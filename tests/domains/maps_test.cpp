@@ -51,12 +51,14 @@ template <int M>
 void check_bijection(Diagonals diagonals, uint64_t side) {
   const Simplex<M> domain(side, diagonals);
   std::vector<Cell<M>> visited;
-  domain.visit({0, static_cast<Index>(domain.size())}, [&](auto cell, Index) { visited.push_back(cell_cast<uint64_t>(cell)); });
+  domain.visit({0, static_cast<Index>(domain.size())},
+               [&](auto cell, Index) { visited.push_back(cell_cast<uint64_t>(cell)); });
   uint64_t count = 0;
   int wrong = 0;
   for (Cell<M> cell{}; cell[M - 1] <= side;) {
     bool inside = cell[M - 1] < side;
-    for (int axis = 1; axis < M; ++axis) inside &= cell[axis - 1] + (diagonals == Diagonals::kWith ? 0 : 1) <= cell[axis];
+    for (int axis = 1; axis < M; ++axis)
+      inside &= cell[axis - 1] + (diagonals == Diagonals::kWith ? 0 : 1) <= cell[axis];
     wrong += domain.index(cell) != (inside ? count : kNone) ? 1 : 0;
     if (inside) wrong += domain.cell(count) == cell && visited.at(count) == cell ? 0 : 1;
     count += inside ? 1 : 0;
@@ -74,7 +76,8 @@ void check_simplex() {
   const Simplex<M> longest(kLongestSide<M> + M - 1, Diagonals::kWithout);
   CHECK(longest.index(longest.cell(longest.size() - 1)) == longest.size() - 1);
   CHECK(longest.cell(longest.size() - 1)[0] == kLongestSide<M> - 1);
-  expect_refusal({"too many cells", std::to_string(kLongestSide<M>)}, [] { Simplex<M>(kLongestSide<M> + 1, Diagonals::kWith); });
+  expect_refusal({"too many cells", std::to_string(kLongestSide<M>)},
+                 [] { Simplex<M>(kLongestSide<M> + 1, Diagonals::kWith); });
   if constexpr (M < 8) check_simplex<M + 1>();
 }
 
@@ -85,7 +88,8 @@ void check_tiles(const Simplex<M>& domain, keel::Interval layers, const SimplexT
   std::vector<int> visits(domain.size());
   for (uint32_t block = 0; block < grid[0] * grid[1] * grid[2]; ++block) {
     Cell<M, uint32_t> tile{};
-    if (!tiles.locate({block % grid[0], block / grid[0] % grid[1], block / grid[0] / grid[1]}, tile)) continue;
+    if (!tiles.locate({block % grid[0], block / grid[0] % grid[1], block / grid[0] / grid[1]}, tile))
+      continue;
     for (int thread = 0; thread < tiles.kThreads; ++thread) {
       tiles.visit(tile, thread, [&](auto cell, Index index) {
         visits.at(index) += domain.index(cell_cast<uint64_t>(cell)) == static_cast<uint64_t>(index) ? 1 : 2;
@@ -93,14 +97,16 @@ void check_tiles(const Simplex<M>& domain, keel::Interval layers, const SimplexT
     }
   }
   std::vector<int> expected(domain.size());
-  std::fill(expected.begin() + simplex_size<M>(layers.begin), expected.begin() + simplex_size<M>(layers.end), 1);
+  std::fill(expected.begin() + simplex_size<M>(layers.begin), expected.begin() + simplex_size<M>(layers.end),
+            1);
   CHECK((visits == expected));
 }
 
 FractalTable table_of(const Rule& rule, int level) {
   if (!rule.name.empty()) return {named_fractal(rule.name), level};
   Replicas replicas{rule.axes, rule.scale, {}};
-  for (size_t i = 0; i < rule.offsets.size(); ++i) replicas.offsets.push_back({rule.offset(i)[0], rule.offset(i)[1], rule.offset(i)[2]});
+  for (size_t i = 0; i < rule.offsets.size(); ++i)
+    replicas.offsets.push_back({rule.offset(i)[0], rule.offset(i)[1], rule.offset(i)[2]});
   return {replicas, level};
 }
 
@@ -119,10 +125,14 @@ int check_against_box(const Domain& domain, const Boxed& box) {
   Index next = box.cells() / 7;
   const auto check = [&](const Cell<3>& cell, Index index) {
     wrong += index == next++ % box.cells() && domain.cell(index) == cell ? 0 : 1;
-    for (const Step& step : {Step{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}, {-2, 5, 0}}) {
+    for (const Step& step :
+         {Step{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}, {-2, 5, 0}}) {
       const Cell<3, int64_t> to = cell_cast<int64_t>(cell + step);
       const uint64_t found = domain.neighbour(index, step);
-      wrong += (box.holds({to[0], to[1], to[2]}) ? found != kNone && domain.cell(found) == cell + step : found == kNone) ? 0 : 1;
+      wrong += (box.holds({to[0], to[1], to[2]}) ? found != kNone && domain.cell(found) == cell + step
+                                                 : found == kNone)
+                   ? 0
+                   : 1;
       touching += found != kNone && step[0] + step[1] + step[2] == 1 ? 1 : 0;
     }
   };
@@ -140,7 +150,9 @@ void check_curves() {
   for (const int bits : {1, 2, 4, 11, kCurveBits<D>}) {
     const uint64_t last = ~uint64_t{0} >> (64 - D * bits);
     for (uint64_t i = 0; i < std::min<uint64_t>(last, 4096); ++i) {
-      const uint64_t key = last <= 4096 ? i : i == 0 ? last - 1 : (random() % last) | (last >> 1) >> random() % 64;
+      const uint64_t key = last <= 4096 ? i
+                           : i == 0     ? last - 1
+                                        : (random() % last) | (last >> 1) >> random() % 64;
       if (key == last) continue;
       const Cell<D, uint32_t> cell = hilbert_cell<D>(key, bits);
       const Cell<D, uint32_t> next = hilbert_cell<D>(key + 1, bits);
@@ -149,10 +161,13 @@ void check_curves() {
       Cell<D, uint32_t> parent{};
       for (int axis = 0; axis < D; ++axis) {
         distance += std::abs(int64_t{cell[axis]} - next[axis]);
-        for (int bit = 0; bit < bits; ++bit) interleaved |= uint64_t{cell[axis] >> bit & 1} << (D * bit + axis);
+        for (int bit = 0; bit < bits; ++bit)
+          interleaved |= uint64_t{cell[axis] >> bit & 1} << (D * bit + axis);
         parent[axis] = cell[axis] / 2;
       }
-      wrong += distance == 1 && hilbert_key(cell, bits) == key && hilbert_key(parent, bits - 1) == key >> D ? 0 : 1;
+      wrong += distance == 1 && hilbert_key(cell, bits) == key && hilbert_key(parent, bits - 1) == key >> D
+                   ? 0
+                   : 1;
       wrong += morton_key(cell) == interleaved && morton_cell<D>(interleaved) == cell ? 0 : 1;
     }
   }
@@ -179,7 +194,7 @@ TEST_CASE("tiles cover their layers once, however their rows are shifted") {
       const Simplex<M> domain(layers.end + M, diagonals);
       check_tiles(domain, layers, SimplexTiles<M, Shape>(domain, layers, trial % 9 - 1));
     };
-    check(TileShape<32, 8, 16>{}, Cell<2>{}, 150);
+    check(TileShape<32, 16, 8>{}, Cell<2>{}, 150);
     check(TileShape<4, 2, 1>{}, Cell<2>{}, 30);
     check(TileShape<16, 4, 16>{}, Cell<3>{}, 30);
     check(TileShape<4, 4, 2>{}, Cell<3>{}, 15);
@@ -187,7 +202,7 @@ TEST_CASE("tiles cover their layers once, however their rows are shifted") {
 }
 
 TEST_CASE("a shifted row starts at a multiple of 8 from the aligned index") {
-  const SimplexTiles<2, TileShape<64, 8, 16>> tiles(Simplex<2>(999, Diagonals::kWithout), {0, 998}, 3);
+  const SimplexTiles<2, TileShape<64, 16, 8>> tiles(Simplex<2>(999, Diagonals::kWithout), {0, 998}, 3);
   int aligned = 0;
   for (int thread = 0; thread < tiles.kThreads; ++thread)
     tiles.visit({2, 7}, thread, [&](auto, Index index) { aligned += (index - 3 - thread) % 8 == 0 ? 1 : 0; });
@@ -200,7 +215,8 @@ TEST_CASE("the H maps are bijections") {
     const Simplex<2> triangle(side, Diagonals::kWith);
     const Simplex<3> tetrahedron(side - 1, Diagonals::kWith);
     check_tiles(triangle, {0, side}, SimplexTiles<2, Single, HTriangle>(triangle, {0, side}, -1, {side}));
-    check_tiles(tetrahedron, {0, side - 1}, SimplexTiles<3, Single, HTetrahedron>(tetrahedron, {0, side - 1}, -1, {side - 1}));
+    check_tiles(tetrahedron, {0, side - 1},
+                SimplexTiles<3, Single, HTetrahedron>(tetrahedron, {0, side - 1}, -1, {side - 1}));
   }
 }
 
@@ -216,7 +232,8 @@ TEST_CASE("fractals and masks are bijections onto their cells, and know their ne
   }
   const std::array touching{26, 776, 124, 0, 426, 14976, 63};
   for (size_t i = 0; i < touching.size(); ++i)
-    CHECK(check_against_box(table_of(named_rules()[i], 3).maps(), Boxed::fractal(named_rules()[i], 3)) == touching[i]);
+    CHECK(check_against_box(table_of(named_rules()[i], 3).maps(), Boxed::fractal(named_rules()[i], 3)) ==
+          touching[i]);
 }
 
 TEST_CASE("fractals are exact at every level that can be indexed, and the next is refused") {
@@ -236,7 +253,8 @@ TEST_CASE("fractals are exact at every level that can be indexed, and the next i
       }
     }
     CHECK(wrong == 0);
-    expect_refusal({"cannot be indexed", "0 to " + std::to_string(highest[i])}, [&] { table_of(rule, highest[i] + 1); });
+    expect_refusal({"cannot be indexed", "0 to " + std::to_string(highest[i])},
+                   [&] { table_of(rule, highest[i] + 1); });
   }
   expect_refusal({"`koch`", "vicsek"}, [] { named_fractal("koch"); });
   expect_refusal({"(0, 0, 1)", "outside"}, [] { FractalTable({2, 2, {{0, 0, 1}}}, 1); });
@@ -247,7 +265,8 @@ TEST_CASE("the curves are bijections, and Hilbert's moves a cell at a time") {
   check_curves<3>();
   const std::vector<uint8_t> solid(size_t{32} * 32 * 32, 1);
   const MaskTable table(solid.data(), 3, {32, 32, 32});
-  for (uint64_t tile = 0; tile < 512; tile += 37) CHECK(table.maps().tiles[tile].place == hilbert_cell<3>(tile, 3));
+  for (uint64_t tile = 0; tile < 512; tile += 37)
+    CHECK(table.maps().tiles[tile].place == hilbert_cell<3>(tile, 3));
 }
 
 }  // namespace test

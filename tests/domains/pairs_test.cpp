@@ -17,7 +17,8 @@ struct Cloud {
   Cloud(int64_t points, int64_t width, double spacing = 0) : values(points * width), axes(width) {
     std::mt19937 random(points);
     for (Real& value : values)
-      value = static_cast<Real>(spacing > 0 ? spacing * static_cast<double>(random() % 12) : std::uniform_real_distribution(-1., 2.)(random));
+      value = static_cast<Real>(spacing > 0 ? spacing * static_cast<double>(random() % 12)
+                                            : std::uniform_real_distribution(-1., 2.)(random));
   }
 
   int64_t count() const { return std::ssize(values) / axes; }
@@ -72,13 +73,15 @@ struct Cloud {
 template <class Real>
 void check_counts(const Context& context, const Cloud<Real>& cloud, int bins, double end) {
   Solver solver = cloud.solver(context, "pair_counts");
-  const std::vector<double> edges = solver.set("bins", bins).set("max_distance", end).run().template read<double>("edges");
+  const std::vector<double> edges =
+      solver.set("bins", bins).set("max_distance", end).run().template read<double>("edges");
   REQUIRE(std::ssize(edges) == bins + 1);
   CHECK(edges.back() == end);
   CHECK(edges[bins / 2] == doctest::Approx(end / bins * (bins >> 1)).scale(0).epsilon(1e-15));
   std::vector<int64_t> expected(bins);
   for (const double distance : cloud.distances()) {
-    if (distance < end) ++expected[std::upper_bound(edges.begin(), edges.end(), distance) - edges.begin() - 1];
+    if (distance < end)
+      ++expected[std::upper_bound(edges.begin(), edges.end(), distance) - edges.begin() - 1];
   }
   CHECK((solver.read<int64_t>("counts") == expected));
   CHECK((solver.reset().run().read<int64_t>("counts") == expected));
@@ -88,7 +91,8 @@ void check_counts(const Context& context, const Cloud<Real>& cloud, int bins, do
 
 TEST_CASE_TEMPLATE("packed distances are in SciPy's order, to the bit", Real, float, double) {
   const Context context(config());
-  for (const auto& [count, axes] : {std::pair{1, 3}, {2, 1}, {3, 2}, {130, 2}, {703, 3}, {530, 4}, {65, 37}}) {
+  for (const auto& [count, axes] :
+       {std::pair{1, 3}, {2, 1}, {3, 2}, {130, 2}, {703, 3}, {530, 4}, {2600, 4}, {65, 37}}) {
     const Cloud<Real> cloud(count, axes);
     CHECK((cloud.solver(context, "pdist").run().template read<Real>("distances") == cloud.distances()));
   }
@@ -117,18 +121,24 @@ TEST_CASE("counts hold over many steps, and follow new points") {
   expect_error(KEEL_ERROR_STATE, {"`counts`", "to its end"}, [&] { solver.read("counts"); });
   CHECK(solver.run().read<int64_t>("counts") == std::vector<int64_t>{0, 49999, 49998, 49997});
   for (float& x : line) x *= 2;
-  CHECK(solver.lend("points", line).advance(99).read<int64_t>("counts") == std::vector<int64_t>{0, 0, 49999, 0});
+  CHECK(solver.lend("points", line).advance(99).read<int64_t>("counts") ==
+        std::vector<int64_t>{0, 0, 49999, 0});
 }
 
 TEST_CASE("a count passes 2^32" * doctest::skip(devices().find("cpu") != std::string::npos)) {
   const Context context(config());
   const Cloud<float> cloud(100000, 3);
-  CHECK(cloud.solver(context, "pair_counts").set("bins", 1).set("max_distance", 9).run().read<int64_t>("counts")[0] == 4999950000);
+  CHECK(cloud.solver(context, "pair_counts")
+            .set("bins", 1)
+            .set("max_distance", 9)
+            .run()
+            .read<int64_t>("counts")[0] == 4999950000);
 }
 
 TEST_CASE_TEMPLATE("the triplet energy is that of the angles' formula", Real, float, double) {
   const Context context(config());
-  // A term's cosines lose digits in proportion to its longest side over its shortest, here up to a few hundred.
+  // A term's cosines lose digits in proportion to its longest side over its shortest, here up to a few
+  // hundred.
   const double tolerance = 300 * std::numeric_limits<Real>::epsilon();
   for (const auto& [count, axes] : {std::pair{2, 3}, {3, 3}, {33, 2}, {131, 3}}) {
     for (const double unit : {1.0, 1e-10}) {
@@ -136,7 +146,8 @@ TEST_CASE_TEMPLATE("the triplet energy is that of the angles' formula", Real, fl
       for (Real& value : cloud.values) value *= static_cast<Real>(unit);
       const auto [energy, size] = cloud.energy();
       Solver solver = cloud.solver(context, "triplets");
-      CHECK(std::abs(solver.set("coefficient", 2.5).run().template read<double>("energy")[0] - 2.5 * energy) <= 2.5 * tolerance * size);
+      CHECK(std::abs(solver.set("coefficient", 2.5).run().template read<double>("energy")[0] -
+                     2.5 * energy) <= 2.5 * tolerance * size);
     }
   }
 }
@@ -148,10 +159,12 @@ TEST_CASE("the energy of a long chain is its closed form, to the same bits howev
   std::iota(chain.begin(), chain.end(), 0.0);
   double expected = 0;
   for (int a = count; a >= 1; --a) {
-    for (int b = count - 1 - a; b >= 1; --b) expected -= 2 * (count - a - b) / std::pow(1.0 * a * b * (a + b), 3);
+    for (int b = count - 1 - a; b >= 1; --b)
+      expected -= 2 * (count - a - b) / std::pow(1.0 * a * b * (a + b), 3);
   }
   Solver solver(context, "triplets");
-  const double energy = solver.lend("points", chain).prepare().advance(1).advance(1).read<double>("energy")[0];
+  const double energy =
+      solver.lend("points", chain).prepare().advance(1).advance(1).read<double>("energy")[0];
   CHECK(solver.steps_left().end == 2);
   CHECK(energy == doctest::Approx(expected).epsilon(1e-12));
   CHECK(solver.reset().run().read<double>("energy")[0] == energy);
@@ -165,7 +178,8 @@ TEST_CASE("precision follows the points, unless it is set") {
   CHECK(Cloud<double>(5, 3).solver(context, "pdist").prepare().text("precision") == "float64");
   cloud.values[0] = 1e30F;
   CHECK(cloud.solver(context, "pdist").run().read("distances")[0] == 1e30F);
-  expect_refusal({"1e+30", "`precision`"}, [&] { cloud.solver(context, "pdist").set("precision", "float32").run(); });
+  expect_refusal({"1e+30", "`precision`"},
+                 [&] { cloud.solver(context, "pdist").set("precision", "float32").run(); });
 }
 
 TEST_CASE("bad points are refused by name") {
@@ -177,14 +191,18 @@ TEST_CASE("bad points are refused by name") {
     cloud.values[50] = bad;
     for (const char* name : {"pdist", "triplets"})
       expect_refusal({"`points`", "entry 51", "finite"}, [&] { cloud.solver(context, name).run(); });
-    expect_refusal({"`points`", "entry 51"}, [&] { cloud.solver(context, "pair_counts").set("bins", 1).set("max_distance", 1).run(); });
+    expect_refusal({"`points`", "entry 51"},
+                   [&] { cloud.solver(context, "pair_counts").set("bins", 1).set("max_distance", 1).run(); });
   }
-  expect_refusal({"`points`", "(3, 40)", "1 to 3"}, [&] { Cloud<float>(3, 40).solver(context, "triplets").run(); });
+  expect_refusal({"`points`", "(3, 40)", "1 to 3"},
+                 [&] { Cloud<float>(3, 40).solver(context, "triplets").run(); });
   const Shape many{100000000, 3};
-  expect_error(KEEL_ERROR_MEMORY, {"the problem needs"},
-               [&] { Solver(context, "pdist").lend("points", keel::api::tensor_of<float>(nullptr, many)).check_problem(); });
-  expect_refusal({"100000000 rows", "1048576"},
-                 [&] { Solver(context, "triplets").lend("points", keel::api::tensor_of<float>(nullptr, many)).check_problem(); });
+  expect_error(KEEL_ERROR_MEMORY, {"the problem needs"}, [&] {
+    Solver(context, "pdist").lend("points", keel::api::tensor_of<float>(nullptr, many)).check_problem();
+  });
+  expect_refusal({"100000000 rows", "1048576"}, [&] {
+    Solver(context, "triplets").lend("points", keel::api::tensor_of<float>(nullptr, many)).check_problem();
+  });
 }
 
 }  // namespace test

@@ -31,7 +31,8 @@ inline std::vector<Rule> named_rules() {
           {"vicsek", 2, 3, {10, 1, 11, 21, 12}},
           {"cantor-dust", 2, 3, {0, 20, 2, 22}},
           {"h-fractal", 2, 3, {0, 20, 1, 11, 21, 2, 22}},
-          {"menger-sponge", 3, 3, {0, 100, 200, 10, 210, 20, 120, 220, 1, 201, 21, 221, 2, 102, 202, 12, 212, 22, 122, 222}},
+          {"menger-sponge", 3, 3, {0,  100, 200, 10,  210, 20, 120, 220, 1,   201,
+                                   21, 221, 2,   102, 202, 12, 212, 22,  122, 222}},
           {"sierpinski-tetrahedron", 3, 2, {0, 100, 10, 1}}};
 }
 
@@ -48,7 +49,8 @@ inline Rule random_rule(std::mt19937& random, int axes, int scale) {
 inline std::array<uint64_t, 3> lambda(const Rule& rule, int level, uint64_t index) {
   std::array<uint64_t, 3> cell{};
   for (uint64_t weight = 1; level-- > 0; weight *= rule.scale, index /= rule.offsets.size()) {
-    for (int axis = 0; axis < 3; ++axis) cell[axis] += weight * rule.offset(index % rule.offsets.size())[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      cell[axis] += weight * rule.offset(index % rule.offsets.size())[axis];
   }
   return cell;
 }
@@ -85,7 +87,9 @@ struct Boxed {
     return box;
   }
 
-  int64_t flat(const auto& at) const { return static_cast<int64_t>((at[2] * size[1] + at[1]) * size[0] + at[0]); }
+  int64_t flat(const auto& at) const {
+    return static_cast<int64_t>((at[2] * size[1] + at[1]) * size[0] + at[0]);
+  }
   Place place(int64_t i) const { return {i % size[0], i / size[0] % size[1], i / size[0] / size[1]}; }
   bool holds(const Place& at) const {
     for (int axis = 0; axis < 3; ++axis) {
@@ -101,7 +105,8 @@ struct Boxed {
     if (replicas.empty()) return std::move(made.lend("mask", inside, shape()));
     made.set("level", level);
     if (!rule.name.empty()) return std::move(made.set("domain", rule.name));
-    return std::move(made.set("scale", rule.scale).lend("replicas", replicas, {std::ssize(rule.offsets), axes}));
+    return std::move(
+        made.set("scale", rule.scale).lend("replicas", replicas, {std::ssize(rule.offsets), axes}));
   }
 };
 

@@ -1,4 +1,5 @@
-// `keel bench maps`: the maps beside bounding boxes, and the solvers that are built on them, through the C API.
+// `keel bench maps`: the maps beside bounding boxes, and the solvers that are built on them, through the C
+// API.
 #include "domains/commands.hpp"
 #include "io/system.hpp"
 
@@ -36,21 +37,25 @@ struct Measure {
 
 class Bench {
  public:
-  Bench(const Session& session, const Sizes& sizes, double seconds) : session_(session), sizes_(sizes), seconds_(seconds) {}
+  Bench(const Session& session, const Sizes& sizes, double seconds)
+      : session_(session), sizes_(sizes), seconds_(seconds) {}
 
   void print_ceilings() {
     for (const std::string work : {"copy", "write"}) {
       Solver solver = make("memory_speed");
       const double passes = work == "copy" ? 2 : 1;
       (work == "copy" ? copy_speed_ : write_speed_) =
-          passes * static_cast<double>(sizes_.bytes) / time_steps(solver.set("bytes", sizes_.bytes).set("work", work).prepare()) / 1e6;
+          passes * static_cast<double>(sizes_.bytes) /
+          time_steps(solver.set("bytes", sizes_.bytes).set("work", work).prepare()) / 1e6;
     }
-    fmt::print("{}\nIt copies at {:.0f} GB/s, counting both ways, and writes at {:.0f} GB/s.\n", session_.device_summary(), copy_speed_, write_speed_);
+    fmt::print("{}\nIt copies at {:.0f} GB/s, counting both ways, and writes at {:.0f} GB/s.\n",
+               session_.device_summary(), copy_speed_, write_speed_);
   }
 
   void print_maps() const {
-    fmt::print("\n{:46}{:^20}{:>7}{:^22}{:^20}\n{:46}{:>10}{:>10}{:>7}{:>11}{:>11}{:>10}{:>10}\n", "", "ms a step", "",
-               "launched / useful", "MB", "", "map", "box", "gain", "map", "box", "map", "box");
+    fmt::print("\n{:46}{:^20}{:>7}{:^22}{:^20}\n{:46}{:>10}{:>10}{:>7}{:>11}{:>11}{:>10}{:>10}\n", "",
+               "ms a step", "", "launched / useful", "MB", "", "map", "box", "gain", "map", "box", "map",
+               "box");
     compare("Triangle {}, near-empty, tiles of 16", 2, sizes_.triangle, "light-small");
     compare("Triangle {}, near-empty, for_each's 64", 2, sizes_.triangle, "light");
     compare("Triangle {}, near-empty, tiles of 128", 2, sizes_.triangle, "light-large");
@@ -85,20 +90,28 @@ class Bench {
   void print_solvers() const {
     fmt::print("\n{:46}{:>10}{:>12}{:>10}\n", "", "ms", "1e9 / s", "MB");
     for (const bool single : {true, false}) {
-      const std::string title = fmt::format("diffusion, Sierpinski {}{}", sizes_.high_level, single ? ", a step a pass" : "");
+      const std::string title =
+          fmt::format("diffusion, Sierpinski {}{}", sizes_.high_level, single ? ", a step a pass" : "");
       row(title, [&] {
         const Measure found = diffusion(sizes_.high_level, single, false);
-        print(title, found, fmt::format("cells; {:.0f}% of copy speed, in {:.3f} times two copies", 100 * 8 * found.cells / found.milliseconds / 1e6 / copy_speed_,
-                                        found.bytes / (8 * found.cells)));
+        print(title, found,
+              fmt::format("cells; {:.0f}% of copy speed, in {:.3f} times two copies",
+                          100 * 8 * found.cells / found.milliseconds / 1e6 / copy_speed_,
+                          found.bytes / (8 * found.cells)));
       });
     }
     const std::vector<uint8_t> ball = ball_mask(sizes_.mask);
     for (const char* model : {"diffusion", "life"}) {
       const int high = sizes_.high_level;
-      for (const auto& [domain, level] : {std::pair{"sierpinski-triangle", high - 2}, {"sierpinski-carpet", high / 2 - 1}, {"menger-sponge", high / 3}, {"mask", 0}}) {
-        const std::string title = fmt::format("{}, {} {}", model, level > 0 ? domain : "ball in a mask of", level > 0 ? level : sizes_.mask);
+      for (const auto& [domain, level] : {std::pair{"sierpinski-triangle", high - 2},
+                                          {"sierpinski-carpet", high / 2 - 1},
+                                          {"menger-sponge", high / 3},
+                                          {"mask", 0}}) {
+        const std::string title = fmt::format("{}, {} {}", model, level > 0 ? domain : "ball in a mask of",
+                                              level > 0 ? level : sizes_.mask);
         Solver solver = make(model);
-        level > 0 ? solver.set("domain", domain).set("level", level) : solver.lend("mask", ball, {sizes_.mask, sizes_.mask, sizes_.mask});
+        level > 0 ? solver.set("domain", domain).set("level", level)
+                  : solver.lend("mask", ball, {sizes_.mask, sizes_.mask, sizes_.mask});
         row(title, [&] { print(title, automaton(solver, false), "cells"); });
       }
     }
@@ -118,7 +131,8 @@ class Bench {
       return clock.seconds() / static_cast<double>(count);
     };
     round(unit);
-    const int64_t count = unit * std::clamp<int64_t>(std::llround(seconds_ / 3 / round(unit)) / unit, 1, 10000);
+    const int64_t count =
+        unit * std::clamp<int64_t>(std::llround(seconds_ / 3 / round(unit)) / unit, 1, 10000);
     std::array times{round(count), round(count), round(count)};
     std::sort(times.begin(), times.end());
     return 1e3 * times[1];
@@ -140,21 +154,26 @@ class Bench {
   }
 
   static void print(const std::string& title, const Measure& map, const Measure& box) {
-    if (map.checksum != box.checksum) throw std::runtime_error(title + ": the map and the box gave different results");
-    fmt::print("{:46}{:10.4f}{:10.4f}{:7.2f}{:11.3f}{:11.3f}{:10.0f}{:10.0f}\n", title, map.milliseconds, box.milliseconds,
-               box.milliseconds / map.milliseconds, map.launched / map.cells, box.launched / box.cells, map.bytes / 1e6, box.bytes / 1e6);
+    if (map.checksum != box.checksum)
+      throw std::runtime_error(title + ": the map and the box gave different results");
+    fmt::print("{:46}{:10.4f}{:10.4f}{:7.2f}{:11.3f}{:11.3f}{:10.0f}{:10.0f}\n", title, map.milliseconds,
+               box.milliseconds, box.milliseconds / map.milliseconds, map.launched / map.cells,
+               box.launched / box.cells, map.bytes / 1e6, box.bytes / 1e6);
   }
 
   static void print(const std::string& title, const Measure& found, const std::string& note) {
-    fmt::print("{:46}{:10.4f}{:12.2f}{:10.0f}  {}\n", title, found.milliseconds, found.cells / found.milliseconds / 1e6, found.bytes / 1e6, note);
+    fmt::print("{:46}{:10.4f}{:12.2f}{:10.0f}  {}\n", title, found.milliseconds,
+               found.cells / found.milliseconds / 1e6, found.bytes / 1e6, note);
   }
 
   Measure baseline(Solver& solver) const {
     const std::vector<int64_t> figures = solver.prepare().advance(kCheckedSteps).read<int64_t>("figures");
-    return {time_steps(solver), bytes_held(), static_cast<double>(figures[0]), static_cast<double>(figures[1]), figures[2]};
+    return {time_steps(solver), bytes_held(), static_cast<double>(figures[0]),
+            static_cast<double>(figures[1]), figures[2]};
   }
 
-  void compare(const char* pattern, int axes, int64_t side, const std::string& work, const std::string& map = "map") const {
+  void compare(const char* pattern, int axes, int64_t side, const std::string& work,
+               const std::string& map = "map") const {
     const auto measure = [&](const std::string& launch) {
       Solver solver = make("simplex_launch");
       return baseline(solver.set("axes", axes).set("side", side).set("work", work).set("launch", launch));
@@ -166,9 +185,11 @@ class Bench {
   Measure automaton(Solver& solver, bool checked) const {
     int64_t checksum = 0;
     solver.set("steps", INT32_MAX).prepare().advance(kCheckedSteps);
-    for (const float value : checked ? solver.read("state") : std::vector<float>()) checksum += std::bit_cast<uint32_t>(value) % (1 << 24);
+    for (const float value : checked ? solver.read("state") : std::vector<float>())
+      checksum += std::bit_cast<uint32_t>(value) % (1 << 24);
     const std::vector<double> updates = solver.read<double>("updates");
-    return {time_steps(solver, solver.integer("fused_steps")), bytes_held(), updates[0], updates[1], checksum};
+    return {time_steps(solver, solver.integer("fused_steps")), bytes_held(), updates[0], updates[1],
+            checksum};
   }
 
   Measure diffusion(int level, bool single, bool checked) const {
@@ -187,7 +208,7 @@ class Bench {
     return mask;
   }
 
-  /// Each run takes new points from the host, uniform in a unit cube.
+  /// The points are uniform in a unit cube.
   template <class Real>
   void time_points() const {
     const auto run = [&](Solver solver, const std::string& what, int64_t count, bool triplets) {
@@ -197,19 +218,25 @@ class Bench {
       const std::string title = fmt::format("{}, {} float{}", what, count, 8 * sizeof(Real));
       row(title, [&] {
         solver.lend("points", points, {count, 3}).prepare();
-        const double milliseconds = time([&](int64_t runs) {
+        const double again = time([&](int64_t runs) {
+          for (; runs > 0; --runs) solver.reset().run();
+        });
+        const double anew = time([&](int64_t runs) {
           for (; runs > 0; --runs) solver.lend("points", points, {count, 3}).run();
         });
         const auto n = static_cast<double>(count);
         const double cells = n * (n - 1) / 2 * (triplets ? (n - 2) / 3 : 1);
-        const double share = 100 * cells * sizeof(Real) / milliseconds / 1e6 / write_speed_;
-        print(title, {milliseconds, bytes_held(), cells},
-              triplets ? "triplets" : what == "pdist" ? fmt::format("pairs; {:.0f}% of write speed", share) : "pairs");
+        const double share = 100 * cells * sizeof(Real) / again / 1e6 / write_speed_;
+        print(title, {again, bytes_held(), cells},
+              fmt::format("{}; {:.3f} ms with new points from the host{}", triplets ? "triplets" : "pairs",
+                          anew, what == "pdist" ? fmt::format("; {:.0f}% of write speed", share) : ""));
       });
     };
     run(make("pdist"), "pdist", sizes_.pairs, false);
-    run(std::move(make("pair_counts").set("bins", 1000).set("max_distance", 1.75)), "pair_counts to 1.75", sizes_.counted, false);
-    run(std::move(make("pair_counts").set("bins", 1000).set("max_distance", 0.05)), "pair_counts to 0.05", 10 * sizes_.counted, false);
+    run(std::move(make("pair_counts").set("bins", 1000).set("max_distance", 1.75)), "pair_counts to 1.75",
+        sizes_.counted, false);
+    run(std::move(make("pair_counts").set("bins", 1000).set("max_distance", 0.05)), "pair_counts to 0.05",
+        10 * sizes_.counted, false);
     run(make("triplets"), "triplets", sizes_.summed, true);
   }
 

@@ -24,7 +24,8 @@ std::string plain(std::string text) {
   return text;
 }
 
-/// The first of the solver's domains that has `name` as a word; failing that `name`, for the solver to refuse.
+/// The first of the solver's domains that has `name` as a word; failing that `name`, for the solver to
+/// refuse.
 std::string full_name(const Solver& solver, const std::string& name) {
   for (const keel_item* item : solver.items()) {
     for (std::string_view rest = item->form; std::string_view(item->name) == "domain" && !rest.empty();) {
@@ -54,10 +55,12 @@ class DomainFiles {
     const keel::View& table = file.view();
     shape_ = {table.shape[0], table.shape[1]};
     for (int64_t i = 0; i < table.size(); ++i) {
-      const double offset = table.dtype.bits == 32 ? reinterpret_cast<const float*>(table.data)[i] : reinterpret_cast<const double*>(table.data)[i];
+      const double offset = table.dtype.bits == 32 ? reinterpret_cast<const float*>(table.data)[i]
+                                                   : reinterpret_cast<const double*>(table.data)[i];
       if (offset != std::floor(offset) || offset < 0 || offset > 4095) {
-        keel::refuse(fmt::format("replica {} (counting from 0) in {} has the offset {}; expected a whole number from 0 to 4095",
-                                 i / shape_[1], task.replicas, offset));
+        keel::refuse(fmt::format(
+            "replica {} (counting from 0) in {} has the offset {}; expected a whole number from 0 to 4095",
+            i / shape_[1], task.replicas, offset));
       }
       replicas_.push_back(static_cast<int32_t>(offset));
     }
@@ -83,12 +86,14 @@ template <class T>
 class NpyOutput {
  public:
   /// Refuses now what could not be written later.
-  NpyOutput(const Solver& solver, const std::string& name, const std::string& path, const std::vector<std::string>& inputs)
+  NpyOutput(const Solver& solver, const std::string& name, const std::string& path,
+            const std::vector<std::string>& inputs)
       : solver_(solver), name_(name), path_(path), shape_(solver.shape(name)), file_(path, inputs) {
     const double bytes = static_cast<double>(keel::api::element_count(shape_)) * sizeof(T);
     const auto room = static_cast<double>(std::filesystem::space(file_.path()).available);
     if (bytes > room)
-      keel::refuse(fmt::format("cannot write {}: it needs {:.1f} GB, and its disk has {:.1f} GB free", path, bytes / 1e9, room / 1e9));
+      keel::refuse(fmt::format("cannot write {}: it needs {:.1f} GB, and its disk has {:.1f} GB free", path,
+                               bytes / 1e9, room / 1e9));
   }
 
   void write() {
@@ -100,7 +105,8 @@ class NpyOutput {
     for (int64_t first = 0; first < shape_[0] && out; first += block) {
       const keel::Interval rows{first, std::min(first + block, shape_[0])};
       solver_.read_rows(name_, rows, values.data());
-      out.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(rows.size() * row * sizeof(T)));
+      out.write(reinterpret_cast<const char*>(values.data()),
+                static_cast<std::streamsize>(rows.size() * row * sizeof(T)));
     }
     if (!out.flush()) throw std::runtime_error("cannot write " + path_ + ": " + std::strerror(errno));
     file_.commit();
@@ -127,7 +133,8 @@ void draw(const Solver& solver, const std::string& path, bool binary, int64_t pi
   for (int64_t y = 0; y < shape[0] * zoom; ++y) {
     for (int64_t x = 0; x < shape[1] * zoom; ++x) {
       const float mean = means[y / zoom * shape[1] + x / zoom];
-      levels.push_back(std::isnan(mean) ? 0 : std::lerp(dimmest, 1.F, high > low ? (mean - low) / (high - low) : 1));
+      levels.push_back(
+          std::isnan(mean) ? 0 : std::lerp(dimmest, 1.F, high > low ? (mean - low) / (high - low) : 1));
     }
   }
   write_heat_map(path, levels, static_cast<int>(shape[1] * zoom), 1);
@@ -141,15 +148,17 @@ void run_fractal(const Placement& placement, const FractalTask& task) {
   if (!pictured && !plain(task.output).ends_with(".npy"))
     keel::refuse("the output is " + task.output + "; expected a name that ends in .png or .npy");
   if (pictured && task.box) keel::refuse("--box is for a .npy output, and this one is " + task.output);
-  if (!task.coordinates.empty() && std::filesystem::weakly_canonical(std::filesystem::absolute(task.coordinates)) ==
-                                       std::filesystem::weakly_canonical(std::filesystem::absolute(task.output)))
+  if (!task.coordinates.empty() &&
+      std::filesystem::weakly_canonical(std::filesystem::absolute(task.coordinates)) ==
+          std::filesystem::weakly_canonical(std::filesystem::absolute(task.output)))
     keel::refuse("--coordinates and --output are both " + task.output + "; expected two files");
   const std::vector<std::string> inputs{task.mask, task.replicas, task.initial};
   { const StagedFile writable(task.output, inputs); }
   const bool life = !task.rule.empty();
   const std::vector<uint8_t> rule = life ? life_rule(task.rule) : std::vector<uint8_t>();
   const DomainFiles files(task);
-  const std::optional<NpyArray> initial = task.initial.empty() ? std::nullopt : std::optional(NpyArray(task.initial));
+  const std::optional<NpyArray> initial =
+      task.initial.empty() ? std::nullopt : std::optional(NpyArray(task.initial));
 
   Session::run(placement, [&](const Session& session) {
     Solver solver(session.context(), life ? "life" : "diffusion");
@@ -179,9 +188,9 @@ void run_fractal(const Placement& placement, const FractalTask& task) {
     const Stopwatch clock;
     run_with_progress(solver);
     const double seconds = clock.seconds();
-    fmt::print("{}: {} steps of {} on {} cells took {:.3f} s on {}\n{} {:.10g}\n", solver.text("domain"), task.steps,
-               life ? task.rule : "diffusion", solver.shape("state")[0], seconds, session.device_summary(),
-               life ? "Live cells:" : "Total:", solver.read<double>("total")[0]);
+    fmt::print("{}: {} steps of {} on {} cells took {:.3f} s on {}\n{} {:.10g}\n", solver.text("domain"),
+               task.steps, life ? task.rule : "diffusion", solver.shape("state")[0], seconds,
+               session.device_summary(), life ? "Live cells:" : "Total:", solver.read<double>("total")[0]);
     if (pictured) draw(solver, task.output, life, solver.integer("pixels"));
     if (bytes) bytes->write();
     if (floats) floats->write();

@@ -12,12 +12,13 @@ namespace tools {
 
 inline constexpr int64_t kRuleColumns = 27;
 
-/// Solver `life`'s table, from text such as B3/S23, S23/B3 or "life". Each digit is a count, unless the rule has
-/// a comma or a dash anywhere: B5-7/S4,6,10.
+/// Solver `life`'s table, from text such as B3/S23, S23/B3 or "life". Each digit is a count, unless the rule
+/// has a comma or a dash anywhere: B5-7/S4,6,10.
 inline std::vector<uint8_t> life_rule(const std::string& text) {
   const auto fail = [&] {
     keel::refuse("--rule is `" + text +
-                 "`; expected the live neighbours for birth and for survival, such as B3/S23, or B5-7/S4,6,10 with counts up to 26");
+                 "`; expected the live neighbours for birth and for survival, such as B3/S23, or "
+                 "B5-7/S4,6,10 with counts up to 26");
   };
   const std::string_view rule = text == "life" ? "B3/S23" : text.c_str();
   const bool listed = rule.find_first_of(",-") != std::string_view::npos;

@@ -34,8 +34,9 @@ void count_pairs(const Placement& placement, const PairsTask& task) {
       throw std::runtime_error("cannot write " + task.output + ": " + std::strerror(errno));
     file.commit();
     const int64_t count = points.view().shape[0];
-    fmt::print("{} of the {} pairs of {} points are closer than {}; {} took {:.3f} s on {}\nWrote {}\n", counted,
-               count * (count - 1) / 2, count, task.max, solver.text("precision"), seconds, session.device_summary(), task.output);
+    fmt::print("{} of the {} pairs of {} points are closer than {}; {} took {:.3f} s on {}\nWrote {}\n",
+               counted, count * (count - 1) / 2, count, task.max, solver.text("precision"), seconds,
+               session.device_summary(), task.output);
   });
 }
 

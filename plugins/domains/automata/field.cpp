@@ -20,14 +20,21 @@ void copy_tiles(const keel::Part& part, Groups from, const keel::Buffer<int32_t>
 
 }  // namespace
 
-Field::Field(const keel::Part& part, keel::Workspace& memory, const Tiling& tiling, const Pattern& pattern, int element_bytes)
+Field::Field(const keel::Part& part, keel::Workspace& memory, const Tiling& tiling, const Pattern& pattern,
+             int element_bytes)
     : part_(part),
       tiling_(tiling),
       shares_(part.divide(tiling.tiles)),
       tiles_(shares_[part.index()]),
       groups_(divide_up<Index>(tiles_.size(), kRowBytes / element_bytes)),
       depth_(pattern.depth()),
-      stencil_{{}, memory.keep(pattern.links), pattern.quads, memory.keep(pattern.order), memory.keep(pattern.halo), static_cast<int>(pattern.directions.size())},
+      stencil_{{},
+               memory.keep(pattern.links),
+               pattern.quads,
+               memory.keep(pattern.order),
+               tiling.masked ? 0 : pattern.solid,
+               memory.keep(pattern.halo),
+               static_cast<int>(pattern.directions.size())},
       directions_(memory.keep(pattern.directions)),
       now_{{nullptr, element_bytes}, pattern.within[0], tiles_.begin} {
   std::copy(pattern.within.begin(), pattern.within.end(), stencil_.within);
@@ -46,7 +53,8 @@ void Field::connect() {
   // The bounds of this part's cells, and then the number of crossings.
   const keel::Buffer<Index> figures(part_, std::vector<Index>(4));
   Index* const figure = figures.data();
-  keel::for_each(part_, 2, [=] KEEL_KERNEL(Index i) { figure[i] = tiling.first_cell(i == 0 ? own.begin : own.end); });
+  keel::for_each(part_, 2,
+                 [=] KEEL_KERNEL(Index i) { figure[i] = tiling.first_cell(i == 0 ? own.begin : own.end); });
   keel::for_each(part_, groups_ * width, [=, directions = directions_] KEEL_KERNEL(Index i) {
     const bool real = i < own.size();
     const Cell<3> position = real ? tiling.position(own.begin + i) : Cell<3>{};
@@ -68,16 +76,18 @@ void Field::connect() {
     list[keel::atomic_add(figure + 3, 1)] = {static_cast<int32_t>(tile), table[i]};
   });
   const keel::Buffer<int32_t> ghosts(part_, plan_exchange(crossings.download()));
-  keel::for_each(part_, entries, [=, list = ghosts.data(), length = ghosts.size(), first = groups_ * width] KEEL_KERNEL(Index i) {
-    const int32_t tile = table[i];
-    if (tile < 0) return;
-    Interval range{0, own.contains(tile) ? 0 : length};
-    while (range.size() > 0) {
-      const Index middle = range.begin + range.size() / 2;
-      range = list[middle] < tile ? Interval{middle + 1, range.end} : Interval{range.begin, middle};
-    }
-    table[i] = static_cast<int32_t>(own.contains(tile) ? tile - own.begin : first + range.begin);
-  });
+  keel::for_each(
+      part_, entries,
+      [=, list = ghosts.data(), length = ghosts.size(), first = groups_ * width] KEEL_KERNEL(Index i) {
+        const int32_t tile = table[i];
+        if (tile < 0) return;
+        Interval range{0, own.contains(tile) ? 0 : length};
+        while (range.size() > 0) {
+          const Index middle = range.begin + range.size() / 2;
+          range = list[middle] < tile ? Interval{middle + 1, range.end} : Interval{range.begin, middle};
+        }
+        table[i] = static_cast<int32_t>(own.contains(tile) ? tile - own.begin : first + range.begin);
+      });
 }
 
 std::vector<int32_t> Field::plan_exchange(const std::vector<Crossing>& crossings) {
@@ -105,17 +115,20 @@ std::vector<int32_t> Field::plan_exchange(const std::vector<Crossing>& crossings
 double Field::updates() const {
   Index slots = 0;
   for (int part = 0; part < shares_.parts(); ++part) slots += keel::round_up(shares_[part].size(), lanes());
-  return static_cast<double>(slots) * std::accumulate(stencil_.within, stencil_.within + depth_, 0.0) / depth_;
+  return static_cast<double>(slots) * std::accumulate(stencil_.within, stencil_.within + depth_, 0.0) /
+         depth_;
 }
 
 void Field::clear(float hole) const {
-  keel::for_each(part_, groups_ * lanes() * now_.rows, [=, elements = now_.elements] KEEL_KERNEL(Index i) { elements.set(i, hole); });
+  keel::for_each(part_, groups_ * lanes() * now_.rows,
+                 [=, elements = now_.elements] KEEL_KERNEL(Index i) { elements.set(i, hole); });
 }
 
 void Field::randomize(uint64_t seed, double density) const {
-  keel::for_each(part_, cells_.size(), [=, now = now_, tiling = tiling_, first = cells_.begin] KEEL_KERNEL(Index i) {
-    now.set(tiling.place_of(first + i), random_cell(seed, first + i, density));
-  });
+  keel::for_each(part_, cells_.size(),
+                 [=, now = now_, tiling = tiling_, first = cells_.begin] KEEL_KERNEL(Index i) {
+                   now.set(tiling.place_of(first + i), random_cell(seed, first + i, density));
+                 });
 }
 
 void Field::write(Interval cells, Elements values) const {
@@ -141,11 +154,14 @@ void Field::pick(const float* box, Elements values) const {
 void Field::read_box(Interval elements, float* values) const {
   keel::fill(part_, values, elements.size(), 0.F);
   keel::for_each(part_, tiles_.size(), [=, now = now_, tiling = tiling_] KEEL_KERNEL(Index i) {
-    const auto flat = [&](const Cell<3>& cell) { return static_cast<Index>((cell[2] * tiling.box[1] + cell[1]) * tiling.box[0] + cell[0]); };
+    const auto flat = [&](const Cell<3>& cell) {
+      return static_cast<Index>((cell[2] * tiling.box[1] + cell[1]) * tiling.box[0] + cell[0]);
+    };
     const Cell<3> position = tiling.position(now.first + i);
     const Index corner = flat(position) * static_cast<Index>(tiling.side);
     const uint64_t last = tiling.side - 1;
-    if (corner >= elements.end || corner + flat({last, last, tiling.axes == 3 ? last : 0}) < elements.begin) return;
+    if (corner >= elements.end || corner + flat({last, last, tiling.axes == 3 ? last : 0}) < elements.begin)
+      return;
     for (Tiling::Place place{now.first + i, 0}; place.row < now.rows; ++place.row) {
       const Index at = corner + flat(tiling.offsets[place.row]);
       if (elements.contains(at) && tiling.holds(place)) values[at - elements.begin] = now.get(place);
@@ -193,8 +209,10 @@ void Field::advance(const Rule& rule, Index steps) {
       part_.exchange(plan_);
     }
     if (groups_ > 0) {
-      launch(part_, SweepJob<Rule>{rule, stencil_, now, groups_, reinterpret_cast<const Element*>(now_.elements.data),
-                                   reinterpret_cast<Element*>(spare_), reinterpret_cast<const Element*>(ghosts_.data()), neighbours_, scratch_});
+      launch(part_, SweepJob<Rule>{rule, stencil_, now, groups_,
+                                   reinterpret_cast<const Element*>(now_.elements.data),
+                                   reinterpret_cast<Element*>(spare_),
+                                   reinterpret_cast<const Element*>(ghosts_.data()), neighbours_, scratch_});
     }
     std::swap(now_.elements.data, spare_);
     steps -= now;

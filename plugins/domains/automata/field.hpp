@@ -14,7 +14,8 @@ struct Elements {
   int bytes;
 
   KEEL_INLINE float get(Index i) const {
-    return bytes == 1 ? static_cast<float>(reinterpret_cast<uint8_t*>(data)[i]) : reinterpret_cast<float*>(data)[i];
+    return bytes == 1 ? static_cast<float>(reinterpret_cast<uint8_t*>(data)[i])
+                      : reinterpret_cast<float*>(data)[i];
   }
   KEEL_INLINE void set(Index i, float value) const {
     if (bytes == 1) reinterpret_cast<uint8_t*>(data)[i] = static_cast<uint8_t>(value);
@@ -45,7 +46,8 @@ struct Groups {
 /// Arrays given to it are on the part's device, and in the order of the cells' indices.
 class Field {
  public:
-  Field(const keel::Part& part, keel::Workspace& memory, const Tiling& tiling, const Pattern& pattern, int element_bytes);
+  Field(const keel::Part& part, keel::Workspace& memory, const Tiling& tiling, const Pattern& pattern,
+        int element_bytes);
 
   /// Finds each tile's neighbours, and which of them other parts hold.
   void connect();

@@ -19,8 +19,16 @@ inline Layout mask_layout(const keel::Part& part, keel::Workspace& memory) {
   const Mask mask = mask_of(part).maps(memory);
   std::vector<Cell<3>> offsets(Mask::kTileVoxels);
   for (int bit = 0; bit < Mask::kTileVoxels; ++bit) offsets[bit] = cell_cast<uint64_t>(mask.offset(bit));
-  return {{true, mask, {}, memory.keep(offsets), Divisor(Mask::kTileVoxels), uint64_t{1} << mask.shift(), mask.axes,
-           cell_cast<uint64_t>(mask.shape), mask.tile_count, static_cast<Index>(mask.cells)},
+  return {{true,
+           mask,
+           {},
+           memory.keep(offsets),
+           Divisor(Mask::kTileVoxels),
+           uint64_t{1} << mask.shift(),
+           mask.axes,
+           cell_cast<uint64_t>(mask.shape),
+           mask.tile_count,
+           static_cast<Index>(mask.cells)},
           offsets,
           2};
 }
@@ -32,19 +40,30 @@ inline Layout fractal_layout(const keel::Part& part, keel::Workspace& memory, co
   const auto level = static_cast<int>(part.integer("level"));
   const Fractal whole = FractalTable(replicas, level).maps();
   int inner = 0;
-  for (uint64_t rows = replicas.offsets.size(); inner < level && rows <= most_rows; rows *= replicas.offsets.size()) ++inner;
+  for (uint64_t rows = replicas.offsets.size(); inner < level && rows <= most_rows;
+       rows *= replicas.offsets.size())
+    ++inner;
 
   const FractalTable tile_table(replicas, inner);
   const Fractal tile = tile_table.maps();
   if (whole.cells / tile.cells > most_tiles) {
-    keel::refuse("level " + std::to_string(level) + " of `" + domain + "` has " + std::to_string(whole.cells) +
-                 " cells, too many to store; expected at most " + std::to_string(most_tiles * tile.cells));
+    keel::refuse("level " + std::to_string(level) + " of `" + domain + "` has " +
+                 std::to_string(whole.cells) + " cells, too many to store; expected at most " +
+                 std::to_string(most_tiles * tile.cells));
   }
   std::vector<Cell<3>> offsets(tile.cells);
   for (uint64_t row = 0; row < tile.cells; ++row) offsets[row] = tile.cell(row);
   const Fractal coarse = FractalTable(replicas, level - inner).maps(memory);
-  return {{false, {}, coarse, memory.keep(offsets), Divisor(static_cast<uint32_t>(tile.cells)), tile.side, whole.axes,
-           {whole.side, whole.side, whole.axes == 3 ? whole.side : 1}, static_cast<Index>(coarse.cells), static_cast<Index>(whole.cells)},
+  return {{false,
+           {},
+           coarse,
+           memory.keep(offsets),
+           Divisor(static_cast<uint32_t>(tile.cells)),
+           tile.side,
+           whole.axes,
+           {whole.side, whole.side, whole.axes == 3 ? whole.side : 1},
+           static_cast<Index>(coarse.cells),
+           static_cast<Index>(whole.cells)},
           offsets,
           static_cast<uint64_t>(replicas.scale)};
 }

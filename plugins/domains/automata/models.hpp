@@ -10,13 +10,16 @@ struct DiffusionModel {
   using Rule = Diffuse;
   static constexpr const char* name = "diffusion";
   static constexpr const char* help =
-      "Diffusion between the face neighbours of a fractal or mask, with no flux into holes, in single precision.";
+      "Diffusion between the face neighbours of a fractal or mask, with no flux into holes, in single "
+      "precision.";
   /// Sums of differences of such values do not overflow.
-  static constexpr keel::Item kInitial = keel::input("initial", KEEL_TYPE_REAL, "").at_least(-1e37).at_most(1e37);
+  static constexpr keel::Item kInitial =
+      keel::input("initial", KEEL_TYPE_REAL, "").at_least(-1e37).at_most(1e37);
 
   static std::vector<keel::Item> items() {
     return {keel::input("diffusivity", KEEL_TYPE_REAL,
-                        "A step adds this times the sum of (neighbour - cell). At most 1/4 in 2D and 1/6 in 3D; by default 1/5 and 1/7.")
+                        "A step adds this times the sum of (neighbour - cell). At most 1/4 in 2D and 1/6 in "
+                        "3D; by default 1/5 and 1/7.")
                 .in("cell^2/step")
                 .shaped("one value")
                 .at_least(0)
@@ -32,8 +35,9 @@ struct DiffusionModel {
       keel::refuse("input `diffusivity` has shape " + given->view.shape_text() + "; expected one value");
     const auto rate = static_cast<float>(given->maximum);
     if (rate > 1.F / static_cast<float>(2 * axes)) {
-      keel::refuse("input `diffusivity` is " + text_of(given->maximum) + ", at which steps can overshoot; expected at most 1/" +
-                   std::to_string(2 * axes) + " in " + std::to_string(axes) + "D");
+      keel::refuse("input `diffusivity` is " + text_of(given->maximum) +
+                   ", at which steps can overshoot; expected at most 1/" + std::to_string(2 * axes) + " in " +
+                   std::to_string(axes) + "D");
     }
     return {rate};
   }
@@ -42,15 +46,18 @@ struct DiffusionModel {
 struct LifeModel {
   using Rule = Live;
   static constexpr const char* name = "life";
-  static constexpr const char* help = "A life-like cellular automaton on a fractal or mask. Holes are dead for ever.";
+  static constexpr const char* help =
+      "A life-like cellular automaton on a fractal or mask. Holes are dead for ever.";
   static constexpr keel::Item kInitial = keel::input("initial", KEEL_TYPE_INT, "").at_least(0).at_most(1);
 
   static std::vector<keel::Item> items() {
-    return {keel::option("neighbors", KEEL_TYPE_CHOICE, "The 8 or 26 cells all round, or the 4 or 6 that share a face.")
+    return {keel::option("neighbors", KEEL_TYPE_CHOICE,
+                         "The 8 or 26 cells all round, or the 4 or 6 that share a face.")
                 .one_of("all|faces")
                 .by_default("all"),
             keel::input("rule", KEEL_TYPE_INT,
-                        "Entry (s, n) is the next state of a cell in state s with n live neighbours; those left out are 0. "
+                        "Entry (s, n) is the next state of a cell in state s with n live neighbours; those "
+                        "left out are 0. "
                         "By default Conway's: born with 3, surviving with 2 or 3.")
                 .shaped("(2, up to 27)")
                 .at_least(0)
@@ -74,8 +81,8 @@ struct LifeModel {
       rule.birth |= entries[count] << count;
       rule.survival |= entries[table.shape[1] + count] << count;
       if (count > most && (rule.birth | rule.survival) >> count != 0) {
-        keel::refuse("input `rule` has a case for " + std::to_string(count) + " live neighbours; a cell has at most " +
-                     std::to_string(most));
+        keel::refuse("input `rule` has a case for " + std::to_string(count) +
+                     " live neighbours; a cell has at most " + std::to_string(most));
       }
     }
     return rule;

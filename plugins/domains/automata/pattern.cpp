@@ -82,13 +82,15 @@ class Surroundings {
         tile[axis] += step[axis];
         to[axis] = step[axis] > 0 ? 0 : side_ - 1;
       }
-      if (const auto found = places_.find(std::to_array(to.x)); found != places_.end()) others.push_back({tile, found->second});
+      if (const auto found = places_.find(std::to_array(to.x)); found != places_.end())
+        others.push_back({tile, found->second});
     }
     return others;
   }
 
   int key_of(const Row& row) const {
-    return (13 + row.tile[0] + 3 * row.tile[1] + 9 * row.tile[2]) * static_cast<int>(cells_.size()) + row.cell;
+    return (13 + row.tile[0] + 3 * row.tile[1] + 9 * row.tile[2]) * static_cast<int>(cells_.size()) +
+           row.cell;
   }
 
   int number_of(const Row& row) {
@@ -109,9 +111,14 @@ class Surroundings {
 
 }  // namespace
 
-Pattern::Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, bool corners, int depth, int element_bytes) {
+Pattern::Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, bool corners, int depth,
+                 int element_bytes) {
   Surroundings found(cells, side, steps_of(axes, corners));
-  const auto deepest = static_cast<int>(smaller<uint64_t>(depth > 0 ? depth : kMostFusedSteps, side));
+  // Beyond these depths, arithmetic bounds a pass.
+  const auto deepest = static_cast<int>(smaller<uint64_t>(depth > 0            ? depth
+                                                          : element_bytes == 1 ? 4
+                                                                               : 8,
+                                                          side));
   int best = 1;
   for (int tried = 1; tried <= deepest; ++tried) {
     found.grow();
@@ -123,11 +130,18 @@ Pattern::Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, boo
   found.links.resize(within[best - 1]);
   order.resize(within[best - 1]);
   std::iota(order.begin(), order.end(), 0);
+  const auto is_inner = [&](int row) {
+    return row < within[0] &&
+           std::ranges::all_of(found.links[row], [&](int other) { return other < within[0]; });
+  };
+  const auto rank = [&](int row) { return std::pair(is_inner(row), found.links[row].size()); };
   for (int step = 0; step < best; ++step) {
     std::stable_sort(order.begin() + (step > 0 ? within[step - 1] : 0), order.begin() + within[step],
-                     [&](uint16_t a, uint16_t b) { return found.links[a].size() > found.links[b].size(); });
+                     [&](int a, int b) { return rank(a) > rank(b); });
   }
-  for (const std::vector<int>& row : found.links) quads = larger(quads, divide_up(static_cast<int>(row.size()), 4));
+  solid = static_cast<int>(std::ranges::count_if(order, is_inner));
+  for (const std::vector<int>& row : found.links)
+    quads = larger(quads, divide_up(static_cast<int>(row.size()), 4));
   for (std::vector<int>& row : found.links) {
     row.resize(size_t{4} * quads, Links::kNone);
     for (size_t i = 0; i < row.size(); ++i) {

@@ -10,7 +10,8 @@ namespace domains {
 struct Pattern {
   /// `cells` are those of a tile with this `side`. With `corners`, diagonal cells are neighbours too.
   /// The halo is `depth` steps deep, or as near as fits; 0 takes the depth at which a step costs least.
-  Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, bool corners, int depth, int element_bytes);
+  Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, bool corners, int depth,
+          int element_bytes);
 
   int depth() const { return static_cast<int>(within.size()) - 1; }
 
@@ -18,7 +19,9 @@ struct Pattern {
   std::vector<int> within;
   std::vector<Links> links;
   int quads = 0;
- std::vector<uint16_t> order;
+  std::vector<uint16_t> order;
+  /// If the tiles themselves have no holes.
+  int solid = 0;
   std::vector<HaloRow> halo;
   /// In tiles. Each has its opposite among them.
   std::vector<Step> directions;

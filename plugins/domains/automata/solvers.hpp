@@ -20,30 +20,49 @@ class Automaton {
     static const std::string choices = std::string(kFractalNames) + "|table|mask";
     static const std::vector<keel::Item> items = [] {
       keel::Item initial = Model::kInitial.shaped("(cells), or that of `box`").restarts();
-      initial.help = "The state at step 0, of which a copy is kept. By default each cell is 0 or 1, at random.";
+      initial.help =
+          "The state at step 0, of which a copy is kept. By default each cell is 0 or 1, at random.";
       std::vector<keel::Item> all = schema_with_shape(
           choices.c_str(),
           {keel::option("steps", KEEL_TYPE_INT, "The length of the run.").at_least(0).required(),
-           keel::option("seed", KEEL_TYPE_INT, "Of the random start, which is the same on all devices.").at_least(0).by_default("0"),
-           keel::option("density", KEEL_TYPE_REAL, "The share of cells that are 1 in the random start.").at_least(0).at_most(1).by_default("0.5"),
-           keel::option("pixels", KEEL_TYPE_INT, "The longest side that `picture` may have.").at_least(1).at_most(8192).by_default("2187").incidental(),
-           keel::option("fused_steps", KEEL_TYPE_INT, "The most steps to take in one pass over memory; by default the quickest. It changes no result.")
+           keel::option("seed", KEEL_TYPE_INT, "Of the random start, which is the same on all devices.")
+               .at_least(0)
+               .by_default("0"),
+           keel::option("density", KEEL_TYPE_REAL, "The share of cells that are 1 in the random start.")
+               .at_least(0)
+               .at_most(1)
+               .by_default("0.5"),
+           keel::option("pixels", KEEL_TYPE_INT, "The longest side that `picture` may have.")
+               .at_least(1)
+               .at_most(8192)
+               .by_default("2187")
+               .incidental(),
+           keel::option("fused_steps", KEEL_TYPE_INT,
+                        "The most steps to take in one pass over memory; by default the quickest. It changes "
+                        "no result.")
                .at_least(1)
                .at_most(kMostFusedSteps)
                .incidental(),
            initial,
            keel::output("state", "Each cell, in the order of `domain_map`'s indices.").shaped("(cells)"),
-           keel::output("box", "The state in its bounding box, with 0 in the holes, made as it is read.").shaped("(Ny, Nx) or (Nz, Ny, Nx)"),
-           keel::output("picture", "The mean of the cells in each pixel, seen along z, or NaN if there are none.").shaped("(height, width)"),
+           keel::output("box", "The state in its bounding box, with 0 in the holes, made as it is read.")
+               .shaped("(Ny, Nx) or (Nz, Ny, Nx)"),
+           keel::output("picture",
+                        "The mean of the cells in each pixel, seen along z, or NaN if there are none.")
+               .shaped("(height, width)"),
            keel::output("total", "The sum of the cells, as float64.").shaped("(1)"),
-keel::output("updates", "The cells, and the updates launched for them in a step, with those of halos, holes and padding.").shaped("(2)")});
+           keel::output("updates",
+                        "The cells, and the updates launched for them in a step, with those of halos, holes "
+                        "and padding.")
+               .shaped("(2)")});
       for (const keel::Item& item : Model::items()) all.push_back(item);
       return all;
     }();
     return items;
   }
 
-  Automaton(const keel::Part& part, keel::Workspace& memory) : Automaton(part, memory, layout_of(part, memory)) {}
+  Automaton(const keel::Part& part, keel::Workspace& memory)
+      : Automaton(part, memory, layout_of(part, memory)) {}
 
   void load() {
     field_.connect();
@@ -84,9 +103,11 @@ keel::output("updates", "The cells, and the updates launched for them in a step,
     if (output == "state") return {tiling().cells};
     if (output == "total") return {1};
     if (output == "updates") return {2};
-    if (output == "picture") return {static_cast<Index>(divide_up(box[1], span_)), static_cast<Index>(divide_up(box[0], span_))};
+    if (output == "picture")
+      return {static_cast<Index>(divide_up(box[1], span_)), static_cast<Index>(divide_up(box[0], span_))};
     if (box_elements() > 0x1p40) {
-      keel::refuse("output `box` would have " + text_of(box_elements()) + " elements; expected at most 2^40, so read `state` instead");
+      keel::refuse("output `box` would have " + text_of(box_elements()) +
+                   " elements; expected at most 2^40, so read `state` instead");
     }
     std::vector<Index> lengths;
     for (int axis = tiling().axes - 1; axis >= 0; --axis) lengths.push_back(static_cast<Index>(box[axis]));
@@ -118,10 +139,11 @@ keel::output("updates", "The cells, and the updates launched for them in a step,
  private:
   Automaton(const keel::Part& part, keel::Workspace& memory, const Layout& layout)
       : part_(part),
-        field_(part, memory, layout.tiling,
-               Pattern(layout.offsets, layout.tiling.side, layout.tiling.axes, Model::corners(part),
-                       part.is_set("fused_steps") ? static_cast<int>(part.integer("fused_steps")) : 0, kBytes),
-               kBytes),
+        field_(
+            part, memory, layout.tiling,
+            Pattern(layout.offsets, layout.tiling.side, layout.tiling.axes, Model::corners(part),
+                    part.is_set("fused_steps") ? static_cast<int>(part.integer("fused_steps")) : 0, kBytes),
+            kBytes),
         rule_(Model::rule(part, layout.tiling.axes)),
         steps_(part.integer("steps")),
         seed_(part.integer("seed")),
@@ -135,11 +157,13 @@ keel::output("updates", "The cells, and the updates launched for them in a step,
     const bool boxed = is_box(given->view);
     if (!boxed && (given->view.squeezed().rank > 1 || given->view.size() != tiling().cells)) {
       const Cell<3>& box = tiling().box;
-      keel::refuse("input `initial` has shape " + given->view.shape_text() + "; expected (" + std::to_string(tiling().cells) +
-                   "), or the box (" + (tiling().axes == 3 ? std::to_string(box[2]) + ", " : "") + std::to_string(box[1]) + ", " +
+      keel::refuse("input `initial` has shape " + given->view.shape_text() + "; expected (" +
+                   std::to_string(tiling().cells) + "), or the box (" +
+                   (tiling().axes == 3 ? std::to_string(box[2]) + ", " : "") + std::to_string(box[1]) + ", " +
                    std::to_string(box[0]) + ")");
     }
-    memory.expect(static_cast<double>(part.divide(tiling().cells)[part.index()].size() * kBytes) + (boxed ? 4 * box_elements() : 0));
+    memory.expect(static_cast<double>(part.divide(tiling().cells)[part.index()].size() * kBytes) +
+                  (boxed ? 4 * box_elements() : 0));
   }
 
   const Tiling& tiling() const { return field_.tiling(); }
@@ -171,14 +195,16 @@ keel::output("updates", "The cells, and the updates launched for them in a step,
     auto* values = reinterpret_cast<float*>(piece_.data());
     field_.read_box({rows.begin * plane, rows.end * plane}, values);
     part_.all_reduce(values, rows.size() * plane, KEEL_REDUCE_SUM);
-    const keel::View view = keel::View::of(values, part_.device(), {rows.size(), plane / lengths.back(), lengths.back()});
+    const keel::View view =
+        keel::View::of(values, part_.device(), {rows.size(), plane / lengths.back(), lengths.back()});
     return keel::piece_of_slab(view, part_.index() == 0 ? rows : Interval{}, rows);
   }
 
   /// The sum or the mean in each pixel, on the first part.
   std::vector<double> project(uint64_t span, Index width, Index height, bool mean) const {
     // No cell ever exceeds the largest at the start, so at this scale the sum of all fits in 62 bits.
-    const double scale = std::ldexp(1, 60 - std::ilogb(larger(bound_, 1e-45) * static_cast<double>(tiling().cells)));
+    const double scale =
+        std::ldexp(1, 60 - std::ilogb(larger(bound_, 1e-45) * static_cast<double>(tiling().cells)));
     const keel::Buffer<int64_t> pixels(part_, 2 * width * height);
     field_.project(span, width, height, scale, pixels.data());
     if (part_.index() != 0) return {};

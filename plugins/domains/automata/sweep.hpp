@@ -1,8 +1,8 @@
 // One pass of an automaton over a tiled field, and the rules that both back ends apply.
 //
-// All tiles have one pattern of cells, so a *group* of tiles is stored interleaved: row r holds cell r of each
-// tile, in 128 bytes. A row's neighbours are then whole rows, and every access is a full vector. A pass loads a
-// group with a halo of rows from the tiles around, and takes as many steps as the halo is deep.
+// All tiles have one pattern of cells, so a *group* of tiles is stored interleaved: row r holds cell r of
+// each tile, in 128 bytes. A row's neighbours are then whole rows, and every access is a full vector. A pass
+// loads a group with a halo of rows from the tiles around, and takes as many steps as the halo is deep.
 #pragma once
 
 #include "numbers.hpp"
@@ -19,14 +19,15 @@ struct Diffuse {
   using Element = float;
   using Word = float;
   static constexpr float kHole = __builtin_nanf("");
- /// Unlike 0, adding to this changes nothing, so the first addition is free.
- static constexpr float kNoSum = -0.F;
+  /// Unlike 0, adding to this changes nothing, so the first addition is free.
+  static constexpr float kNoSum = -0.F;
   float rate;
 
-  /// `Words` is a `Word`, or on a CPU a vector of them.
-  template <class Words>
+  /// `Words` is a `Word`, or on a CPU a vector of them. If `Solid`, `other` has no holes.
+  template <bool Solid, class Words>
   KEEL_INLINE static Words add(Words sum, Words own, Words other) {
     const Words difference = other - own;
+    if constexpr (Solid) return sum + difference;
     return difference == difference ? sum + difference : sum;  // NOLINT(misc-redundant-expression)
   }
   template <class Words>
@@ -40,13 +41,15 @@ struct Live {
   using Element = uint8_t;
   using Word = uint32_t;
   static constexpr uint8_t kHole = 2;
- static constexpr uint32_t kNoSum = 0;
+  static constexpr uint32_t kNoSum = 0;
   /// Bit n is set if n live neighbours leave a dead cell, or a live one, alive.
   uint32_t birth;
   uint32_t survival;
 
-  template <class Words>
-  KEEL_INLINE static Words add(Words sum, Words /*own*/, Words other) { return sum + (other & kOnes); }
+  template <bool Solid, class Words>
+  KEEL_INLINE static Words add(Words sum, Words /*own*/, Words other) {
+    return sum + (Solid ? other : other & kOnes);
+  }
   template <class Words>
   KEEL_INLINE Words next(Words own, Words sum) const {
     Words alive{};
@@ -81,9 +84,11 @@ struct Stencil {
   const Links* links;
   int quads;
   /// The same rows, with those that have equally many neighbours together as far as `within` allows.
- const uint16_t* order;
- const HaloRow* halo;
- int directions;
+  const uint16_t* order;
+  /// So many come first in that order whose neighbours are never holes, except in a lane with no tile.
+  int solid;
+  const HaloRow* halo;
+  int directions;
 };
 
 template <class Rule>
@@ -112,7 +117,8 @@ struct SweepJob {
     const int32_t tile = neighbours[(group * stencil.directions + direction) * kLanes + lane];
     if (tile < 0) return nullptr;
     const auto other = static_cast<uint32_t>(tile) / kLanes;
-    const Element* start = other < groups ? from + other * group_elements() : ghosts + (other - groups) * group_elements();
+    const Element* start =
+        other < groups ? from + other * group_elements() : ghosts + (other - groups) * group_elements();
     return start + static_cast<uint32_t>(tile) % kLanes;
   }
 };
@@ -124,18 +130,20 @@ struct alignas(sizeof(Words) * Count) Slice {
 };
 
 /// The next values of a slice of a row. The same slice of row r lies `r * pitch` bytes after `rows`.
-template <class Words, int Count, class Rule>
-KEEL_INLINE void advance_row(const Rule& rule, const Stencil& stencil, const char* rows, uint32_t pitch, uint32_t row, Slice<Words, Count>& next) {
+template <bool Solid, class Words, int Count, class Rule>
+KEEL_INLINE void advance_row(const Rule& rule, const Stencil& stencil, const char* rows, uint32_t pitch,
+                             uint32_t row, Slice<Words, Count>& next) {
   // A GPU must copy a slice whole to load it at once, and a CPU must not.
-  using Loaded = std::conditional_t<sizeof(next) == 16, const Slice<Words, Count>, const Slice<Words, Count>&>;
+  using Loaded =
+      std::conditional_t<sizeof(next) == 16, const Slice<Words, Count>, const Slice<Words, Count>&>;
   const auto slice_of = [&](uint32_t number) KEEL_LAMBDA {
     const uint32_t offset = number * pitch;
     return reinterpret_cast<const Slice<Words, Count>*>(rows + offset);
   };
   Loaded own = *slice_of(row);
   Words sum[Count];
- KEEL_UNROLL
- for (Words& start : sum) start = Rule::kNoSum - Words{};
+  KEEL_UNROLL
+  for (Words& start : sum) start = Rule::kNoSum - Words{};
   const uint32_t first = row * stencil.quads;
   for (int quad = 0; quad < stencil.quads; ++quad) {
     const Links links = stencil.links[first + quad];
@@ -143,7 +151,8 @@ KEEL_INLINE void advance_row(const Rule& rule, const Stencil& stencil, const cha
       if (link == Links::kNone) break;
       Loaded other = *slice_of(link);
       KEEL_UNROLL
-      for (int i = 0; i < Count; ++i) sum[i] = Rule::add(sum[i], own.words[i], other.words[i]);
+      for (int i = 0; i < Count; ++i)
+        sum[i] = Rule::template add<Solid>(sum[i], own.words[i], other.words[i]);
     }
   }
   KEEL_UNROLL

@@ -41,12 +41,18 @@ struct Tiling {
   KEEL_INLINE Index first_cell(Index tile) const {
     return masked ? static_cast<Index>(mask.tiles[tile].first) : tile * rows.value();
   }
-  KEEL_INLINE bool holds(Place place) const { return !masked || (mask.tiles[place.tile].occupied >> place.row & 1) != 0; }
+  KEEL_INLINE bool holds(Place place) const {
+    return !masked || (mask.tiles[place.tile].occupied >> place.row & 1) != 0;
+  }
 
   /// Counted in tiles.
-  KEEL_INLINE Cell<3> position(Index tile) const { return masked ? cell_cast<uint64_t>(mask.tiles[tile].place) : coarse.cell(tile); }
+  KEEL_INLINE Cell<3> position(Index tile) const {
+    return masked ? cell_cast<uint64_t>(mask.tiles[tile].place) : coarse.cell(tile);
+  }
   /// Or -1.
-  KEEL_INLINE Index tile_at(const Cell<3>& where) const { return masked ? mask.tile_at(where) : static_cast<Index>(coarse.index(where)); }
+  KEEL_INLINE Index tile_at(const Cell<3>& where) const {
+    return masked ? mask.tile_at(where) : static_cast<Index>(coarse.index(where));
+  }
 
   KEEL_INLINE Cell<3> cell(Cell<3> where, int row) const {
     for (int axis = 0; axis < 3; ++axis) where[axis] = where[axis] * side + offsets[row][axis];

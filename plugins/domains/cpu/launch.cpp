@@ -3,8 +3,6 @@
 
 #include "cpu/loops.hpp"
 
-#include <keel/domains/simplex.hpp>
-
 namespace domains {
 
 using keel::simd::Isa;
@@ -15,11 +13,10 @@ void launch(const keel::Part& part, const DistanceJob<Real>& job) {
   constexpr Index batch = 1 << 14;
   const auto loop = with_best_isa([]<Isa Set> { return &Loops<Set>::template distances<Real>; });
   part.launch(divide_up(job.pairs.size(), batch), [job, loop](Index begin, Index end, int) {
-    const Interval pairs = job.pairs.overlap({job.pairs.begin + begin * batch, job.pairs.begin + end * batch});
+    const Interval pairs =
+        job.pairs.overlap({job.pairs.begin + begin * batch, job.pairs.begin + end * batch});
     const Index points = job.points.count;
-    const Cell<2> reversed = simplex_cell<2>(job.total() - 1 - pairs.begin);
-    Index i = points - 2 - static_cast<Index>(reversed[1]);
-    Index j = points - 1 - static_cast<Index>(reversed[0]);
+    auto [i, j] = pair_at(job, pairs.begin).x;
     for (Index at = pairs.begin; at < pairs.end; j = ++i + 1) {
       const Index count = smaller(points - j, pairs.end - at);
       loop(job.points, i, {j, j + count}, job.distances + (at - job.pairs.begin));
@@ -55,7 +52,9 @@ void launch(const keel::Part& part, const TripletJob<Real>& job) {
 template <class Rule>
 void launch(const keel::Part& part, const SweepJob<Rule>& job) {
   const auto loop = with_best_isa([]<Isa Set> { return &Loops<Set>::template sweep<Rule>; });
-  part.launch(job.groups, [job, loop](Index begin, Index end, int worker) { loop(job, {begin, end}, worker); });
+  part.launch(job.groups, [job, loop](Index begin, Index end, int worker) {
+    loop(job, {begin, end}, worker);
+  });
 }
 
 template void launch(const keel::Part&, const DistanceJob<float>&);

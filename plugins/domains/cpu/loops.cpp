@@ -62,7 +62,7 @@ void Loops<Isa>::count(const CountJob<Real>& job, Index first, Index second, int
       const typename Bins<Real>::Guess guess = bins.guess(squared[j]);
       const bool counted = squared[j] < bins.limit;
       const int bin = guess.bin | (guess.sure - 1);
- found[j] = counted ? bin : bins.count;
+      found[j] = counted ? bin : bins.count;
       doubts |= found[j];
     }
     for (int j = 0; j < length && doubts < 0; ++j) {
@@ -79,7 +79,9 @@ double Loops<Isa>::energy(const TripletJob<Real>& job, const Cell<3, int>& tile)
   struct Sides {
     Real squared[side][side];
     Real weight[side][side];
-    KEEL_INLINE Side<Real> at(int row, int column) const { return {squared[row][column], weight[row][column]}; }
+    KEEL_INLINE Side<Real> at(int row, int column) const {
+      return {squared[row][column], weight[row][column]};
+    }
   };
   // By the later point of the pair, and then the earlier.
   Sides tables[3];
@@ -113,7 +115,7 @@ template <class Rule>
 void Loops<Isa>::sweep(const SweepJob<Rule>& given, Interval groups, int worker) {
   using Element = typename Rule::Element;
   using Vector = typename VectorOf<typename Rule::Word>::Type;
- using Row = Slice<Vector, kRowBytes / sizeof(Vector)>;
+  using Row = Slice<Vector, kRowBytes / sizeof(Vector)>;
   const keel::simd::FlushDenormals flushing;
   const SweepJob<Rule> job = given;
   const int own = job.own_rows();
@@ -135,15 +137,18 @@ void Loops<Isa>::sweep(const SweepJob<Rule>& given, Interval groups, int worker)
       const auto [direction, source] = job.stencil.halo[row - own];
       auto* const values = reinterpret_cast<Element*>(scratch + row);
 #pragma GCC unroll 8
-      for (int lane = 0; lane < job.kLanes; ++lane) values[lane] = tiles[direction][lane][source * job.kLanes & masks[direction][lane]];
+      for (int lane = 0; lane < job.kLanes; ++lane)
+        values[lane] = tiles[direction][lane][source * job.kLanes & masks[direction][lane]];
     }
     for (int step = 1; step <= job.steps; ++step) {
       const auto* from = reinterpret_cast<const char*>(scratch + (step - 1) % 2 * rows);
-      Row* to = step < job.steps ? scratch + step % 2 * rows : reinterpret_cast<Row*>(job.to + group * job.group_elements());
+      Row* to = step < job.steps ? scratch + step % 2 * rows
+                                 : reinterpret_cast<Row*>(job.to + group * job.group_elements());
       for (int slot = 0; slot < job.stencil.within[job.steps - step]; ++slot) {
- const int row = job.stencil.order[slot];
- advance_row(job.rule, job.stencil, from, kRowBytes, row, to[row]);
-}
+        const int row = job.stencil.order[slot];
+        slot < job.stencil.solid ? advance_row<true>(job.rule, job.stencil, from, kRowBytes, row, to[row])
+                                 : advance_row<false>(job.rule, job.stencil, from, kRowBytes, row, to[row]);
+      }
     }
   }
 }

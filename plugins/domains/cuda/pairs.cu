@@ -5,7 +5,6 @@
 #include <keel/atomic.hpp>
 #include <keel/domains/for_each.hpp>
 
-
 namespace domains {
 namespace {
 
@@ -26,22 +25,62 @@ __device__ __forceinline__ double constant(const double* place) {
   return value;
 }
 
-template <class Real, bool Wide>
+/// For up to three axes.
+template <class Real>
 struct WriteDistance {
   /// With `data` at the last point.
   Points<Real> reversed;
   /// Where the pair of rank 0 would go.
   Real* last;
 
-  __device__ Real along(int axis, int point) const { return constant(reversed.axis(axis) - point); }
-  __device__ Cell<3, Real> at(int point) const { return {along(0, point), along(1, point), along(2, point)}; }
-
+  __device__ Cell<3, Real> at(int point) const {
+    return {constant(reversed.axis(0) - point), constant(reversed.axis(1) - point),
+            constant(reversed.axis(2) - point)};
+  }
   __device__ void operator()(Cell<2, int> pair, Index rank) const {
-    Real sum = squared_distance(at(pair[0]), at(pair[1]));
-    for (int axis = 3; Wide && axis < reversed.axes; ++axis) sum = add_square(sum, along(axis, pair[0]) - along(axis, pair[1]));
-    last[-rank] = square_root(sum);
+    last[-rank] = square_root(squared_distance(at(pair[0]), at(pair[1])));
   }
 };
+
+/// For more, as a matrix product would: each of 16 x 16 threads sums `Each` x `Each` pairs along the axes.
+/// The tiles, like the ranks, are counted from the last.
+template <class Real, int Each>
+__global__ void __launch_bounds__(kThreads)
+    wide_distance_kernel(const __grid_constant__ DistanceJob<Real> job, Fold fold, Index last_tile) {
+  Cell<2, uint32_t> tile;
+  if (!fold.locate({blockIdx.x, blockIdx.y, 0}, tile)) return;
+  const Index first_i = (last_tile - tile[1]) * 16 * Each + threadIdx.x / 16;
+  const Index first_j = (last_tile - tile[0]) * 16 * Each + threadIdx.x % 16;
+  const Real* rows = job.points.data + first_i;
+  const Real* columns = job.points.data + first_j;
+  Real sums[Each * Each] = {};
+#pragma unroll(Each == 1 ? 16 : 2)
+  for (int axis = 0; axis < job.points.axes;
+       ++axis, rows += job.points.stride, columns += job.points.stride) {
+    for (int n = 0; n < Each * Each; ++n)
+      sums[n] = add_square(sums[n], constant(rows + n / Each * 16) - constant(columns + n % Each * 16));
+  }
+  KEEL_UNROLL
+  for (int n = 0; n < Each * Each; ++n) {
+    const Index i = first_i + n / Each * 16;
+    const Index j = first_j + n % Each * 16;
+    const Index place = i * (2 * job.points.count - i - 3) / 2 + j - 1;
+    if (i < j && j < job.points.count && job.pairs.contains(place))
+      job.distances[place - job.pairs.begin] = square_root(sums[n]);
+  }
+}
+
+template <int Each, class Real>
+void launch_wide(const keel::Part& part, const DistanceJob<Real>& job) {
+  const Index last_tile = (job.points.count - 1) / (16 * Each);
+  const auto tile_of = [&](Index place) {
+    return static_cast<uint32_t>(last_tile - pair_at(job, place)[0] / (16 * Each));
+  };
+  const Fold fold{tile_of(job.pairs.end - 1), tile_of(job.pairs.begin)};
+  wide_distance_kernel<Real, Each>
+      <<<dim3(fold.grid()[0], fold.grid()[1]), kThreads, 0, keel::cuda_stream(part)>>>(job, fold, last_tile);
+  keel::check_cuda(cudaGetLastError(), "find distances");
+}
 
 /// One warp's work: each lane keeps four points of the first tile, and all run through the second.
 template <bool Diagonal, class Real, class Add>
@@ -52,7 +91,8 @@ __device__ void count_tiles(const CountJob<Real>& job, Index first, Index second
   for (int i = 0; i < kept; ++i) own[i] = job.points.at(first * kPairTile + 32 * i + lane);
   for (int start = 0; start < kPairTile; start += 32) {
     const Cell<3, Real> mine = job.points.at(second * kPairTile + start + lane);
-    unsigned near = __ballot_sync(kAllLanes, squared_gap<Real>({mine, mine}, job.boxes[first]) < job.bins.limit);
+    unsigned near =
+        __ballot_sync(kAllLanes, squared_gap<Real>({mine, mine}, job.boxes[first]) < job.bins.limit);
     for (; near != 0; near &= near - 1) {
       const int j = start + __ffs(near) - 1;
       Cell<3, Real> other;
@@ -69,7 +109,8 @@ __device__ void count_tiles(const CountJob<Real>& job, Index first, Index second
       }
       if (!sure) {
         for (int i = 0; i < kept; ++i) {
-          if (squared[i] < job.bins.limit && (!Diagonal || 32 * i + lane < j)) bin[i] = job.bins.of(squared[i]);
+          if (squared[i] < job.bins.limit && (!Diagonal || 32 * i + lane < j))
+            bin[i] = job.bins.of(squared[i]);
         }
       }
       for (int i = 0; i < kept; ++i) add(bin[i]);
@@ -88,14 +129,17 @@ __global__ void __launch_bounds__(kThreads) count_kernel(const __grid_constant__
   for (int bin = threadIdx.x; Shared && bin <= job.bins.count; bin += kThreads) counts[bin] = 0;
   __syncthreads();
   const Index warps = gridDim.x * kWarps;
-  for (Index start = job.tile_pairs.begin + threadIdx.x / 32 * gridDim.x + blockIdx.x; start < job.tile_pairs.end; start += 32 * warps) {
+  for (Index start = job.tile_pairs.begin + threadIdx.x / 32 * gridDim.x + blockIdx.x;
+       start < job.tile_pairs.end; start += 32 * warps) {
     const Index rank = start + threadIdx.x % 32 * warps;
     const auto tiles = cell_cast<uint32_t>(simplex_cell<2>(smaller(rank, job.tile_pairs.end - 1)));
-    const bool passes = rank < job.tile_pairs.end && squared_gap(job.boxes[tiles[0]], job.boxes[tiles[1]]) < job.bins.limit;
+    const bool passes =
+        rank < job.tile_pairs.end && squared_gap(job.boxes[tiles[0]], job.boxes[tiles[1]]) < job.bins.limit;
     for (unsigned near = __ballot_sync(kAllLanes, passes); near != 0; near &= near - 1) {
       const uint32_t first = __shfl_sync(kAllLanes, tiles[0], __ffs(near) - 1);
       const uint32_t second = __shfl_sync(kAllLanes, tiles[1], __ffs(near) - 1);
-      first == second ? count_tiles<true>(job, first, second, add) : count_tiles<false>(job, first, second, add);
+      first == second ? count_tiles<true>(job, first, second, add)
+                      : count_tiles<false>(job, first, second, add);
     }
   }
   __syncthreads();
@@ -131,7 +175,8 @@ __global__ void __launch_bounds__(kThreads) triplet_kernel(const __grid_constant
     Real terms[4] = {};
 #pragma unroll 8
     for (int k = 0; k < side; ++k) {
-      for (int n = 0; n < 4; ++n) terms[n] += triplet_term(ij[n].squared, ik[k][i + n % 2 * 16], jk[k][j + n / 2 * 16]);
+      for (int n = 0; n < 4; ++n)
+        terms[n] += triplet_term(ij[n].squared, ik[k][i + n % 2 * 16], jk[k][j + n / 2 * 16]);
     }
     double total = 0;
     for (int n = 0; n < 4; ++n) total += triplet_factor(ij[n]) * terms[n];
@@ -144,6 +189,9 @@ __global__ void __launch_bounds__(kThreads) triplet_kernel(const __grid_constant
 
 template <class Real>
 void launch(const keel::Part& part, const DistanceJob<Real>& job) {
+  // Few pairs need a thread each to fill a GPU.
+  if (job.points.axes > 3)
+    return job.pairs.size() < 1 << 20 ? launch_wide<1>(part, job) : launch_wide<4>(part, job);
   Points<Real> reversed = job.points;
   reversed.data += reversed.count - 1;
   Real* const last = job.distances + (job.total() - 1 - job.pairs.begin);
@@ -151,9 +199,7 @@ void launch(const keel::Part& part, const DistanceJob<Real>& job) {
   const Interval ranks{job.total() - job.pairs.end, job.total() - job.pairs.begin};
   // Ranks run down through memory, so a row should start at the top of a sector.
   const auto aligned = static_cast<Index>((reinterpret_cast<uintptr_t>(last) / sizeof(Real) + 1) % 8);
-  using Shape = TileShape<128, 16, 16>;
-  if (reversed.axes == 3) return for_each_in_tiles<Shape>(part, pairs, ranks, aligned, WriteDistance<Real, false>{reversed, last});
-  for_each_in_tiles<DefaultShape<2>>(part, pairs, ranks, aligned, WriteDistance<Real, true>{reversed, last});
+  for_each_in_tiles<TileShape<64, 16, 16>>(part, pairs, ranks, aligned, WriteDistance<Real>{reversed, last});
 }
 
 template <class Real>

@@ -50,7 +50,8 @@ struct Rank {
 
 }  // namespace
 
-Index first_beyond(const keel::Part& part, const uint64_t* indices, Index count, uint64_t base, uint64_t limit) {
+Index first_beyond(const keel::Part& part, const uint64_t* indices, Index count, uint64_t base,
+                   uint64_t limit) {
   const keel::Buffer<Index> first(part, std::vector{count});
   keel::for_each(part, count, [=, found = first.data()] KEEL_KERNEL(Index i) {
     if (indices[i] - base >= limit) keel::atomic_min(found, i);
@@ -58,13 +59,18 @@ Index first_beyond(const keel::Part& part, const uint64_t* indices, Index count,
   return first.at(0);
 }
 
-void to_coordinates(const keel::Part& part, const Map& map, const uint64_t* indices, Index count, uint64_t* coordinates) {
+void to_coordinates(const keel::Part& part, const Map& map, const uint64_t* indices, Index count,
+                    uint64_t* coordinates) {
   const WriteCell write{coordinates, 0, map.axes, map.base};
-  std::visit([&]<class Shape>(const Shape& domain) { keel::for_each(part, count, Unrank<Shape>{domain, indices, write}); },
-             map.domain);
+  std::visit(
+      [&]<class Shape>(const Shape& domain) {
+        keel::for_each(part, count, Unrank<Shape>{domain, indices, write});
+      },
+      map.domain);
 }
 
-void to_indices(const keel::Part& part, const Map& map, const uint64_t* coordinates, Index count, uint64_t* indices) {
+void to_indices(const keel::Part& part, const Map& map, const uint64_t* coordinates, Index count,
+                uint64_t* indices) {
   std::visit(
       [&]<class Shape>(const Shape& domain) {
         keel::for_each(part, count, Rank<Shape>{domain, coordinates, map.axes, map.base, indices});

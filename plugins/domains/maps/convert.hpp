@@ -22,11 +22,14 @@ struct Map {
 };
 
 /// The first entry that is not below `limit` once `base` is taken off, or `count`. Blocks.
-Index first_beyond(const keel::Part& part, const uint64_t* indices, Index count, uint64_t base, uint64_t limit);
+Index first_beyond(const keel::Part& part, const uint64_t* indices, Index count, uint64_t base,
+                   uint64_t limit);
 
-void to_coordinates(const keel::Part& part, const Map& map, const uint64_t* indices, Index count, uint64_t* coordinates);
+void to_coordinates(const keel::Part& part, const Map& map, const uint64_t* indices, Index count,
+                    uint64_t* coordinates);
 /// Gives `base - 1` for a cell that is not in the domain.
-void to_indices(const keel::Part& part, const Map& map, const uint64_t* coordinates, Index count, uint64_t* indices);
+void to_indices(const keel::Part& part, const Map& map, const uint64_t* coordinates, Index count,
+                uint64_t* indices);
 /// The coordinates of consecutive `cells`, which count from 0.
 void enumerate(const keel::Part& part, const Map& map, Interval cells, uint64_t* coordinates);
 

@@ -19,20 +19,34 @@ class MapSolver {
     static const std::string choices = std::string("simplex|") + kFractalNames + "|table|mask|morton|hilbert";
     static const std::vector<keel::Item> items = schema_with_shape(
         choices.c_str(),
-        {keel::option("axes", KEEL_TYPE_INT, "Of a simplex, or of a curve, which has 2 or 3 and the side 2^level. By default 2.")
+        {keel::option("axes", KEEL_TYPE_INT,
+                      "Of a simplex, or of a curve, which has 2 or 3 and the side 2^level. By default 2.")
              .at_least(2)
              .at_most(8),
-         keel::option("side", KEEL_TYPE_INT, "A simplex's coordinates rise from the first to the last, and are below this.").at_least(1),
-         keel::option("diagonals", KEEL_TYPE_CHOICE, "Whether a simplex's coordinates may be equal. By default they may.").one_of("yes|no"),
+         keel::option("side", KEEL_TYPE_INT,
+                      "A simplex's coordinates rise from the first to the last, and are below this.")
+             .at_least(1),
+         keel::option("diagonals", KEEL_TYPE_CHOICE,
+                      "Whether a simplex's coordinates may be equal. By default they may.")
+             .one_of("yes|no"),
          keel::option("base", KEEL_TYPE_INT, "What indices and coordinates count from: 1 suits Fortran.")
              .at_least(0)
              .at_most(1)
              .by_default("0"),
-         keel::input("indices", KEEL_TYPE_INT, "Cells to find the coordinates of.").shaped("(n)").at_least(0).restarts(),
-         keel::input("coordinates", KEEL_TYPE_INT, "Cells to find the indices of, with x first.").shaped("(n, axes)").restarts(),
-         keel::output("cell_coordinates", "Of `indices`, as uint64. Without that input, of every cell in order, made as they are read.")
+         keel::input("indices", KEEL_TYPE_INT, "Cells to find the coordinates of.")
+             .shaped("(n)")
+             .at_least(0)
+             .restarts(),
+         keel::input("coordinates", KEEL_TYPE_INT, "Cells to find the indices of, with x first.")
+             .shaped("(n, axes)")
+             .restarts(),
+         keel::output(
+             "cell_coordinates",
+             "Of `indices`, as uint64. Without that input, of every cell in order, made as they are read.")
              .shaped("(n, axes)"),
-         keel::output("cell_indices", "Of `coordinates`, as uint64. A cell outside the domain gives `base` - 1.").shaped("(n)"),
+         keel::output("cell_indices",
+                      "Of `coordinates`, as uint64. A cell outside the domain gives `base` - 1.")
+             .shaped("(n)"),
          keel::output("cell_count", "The cells in the domain, as uint64.").shaped("(1)")});
     return items;
   }
@@ -58,9 +72,10 @@ class MapSolver {
     if (input != "indices") return;
     const Index bad = first_beyond(part_, batch.given, batch.own.size(), map_.base, cells_);
     if (bad == batch.own.size()) return;
-    keel::refuse("input `indices` is " + std::to_string(keel::fetch(part_, batch.given + bad)) + " at entry " +
-                 std::to_string(batch.own.begin + bad + 1) + " of " + std::to_string(batch.rows) + "; the domain has " +
-                 std::to_string(cells_) + " cells, counted from " + std::to_string(map_.base));
+    keel::refuse("input `indices` is " + std::to_string(keel::fetch(part_, batch.given + bad)) +
+                 " at entry " + std::to_string(batch.own.begin + bad + 1) + " of " +
+                 std::to_string(batch.rows) + "; the domain has " + std::to_string(cells_) +
+                 " cells, counted from " + std::to_string(map_.base));
   }
 
   void reset() { done_ = false; }
@@ -85,12 +100,14 @@ class MapSolver {
   }
 
   keel::Piece read(const std::string& output, Interval rows) {
-    if (output == "cell_count") return from_first_part(part_, keel::View::of(&cells_, keel::kHost, {1}), rows);
+    if (output == "cell_count")
+      return from_first_part(part_, keel::View::of(&cells_, keel::kHost, {1}), rows);
     if (output == "cell_coordinates" && !forward_) return list(rows);
     require_finished(done_, output);
     const Batch& batch = output == "cell_indices" ? backward_ : forward_;
     const Index width = output == "cell_indices" ? 1 : map_.axes;
-    return keel::piece_of_slab(keel::View::of(batch.found, part_.device(), {batch.own.size(), width}), batch.own, rows);
+    return keel::piece_of_slab(keel::View::of(batch.found, part_.device(), {batch.own.size(), width}),
+                               batch.own, rows);
   }
 
  private:
@@ -136,7 +153,8 @@ class MapSolver {
     }
     if (axes > 3) keel::refuse("option `axes` is " + std::to_string(axes) + "; a curve has 2 or 3");
     if (axes * level > 63) {
-      keel::refuse("option `level` is " + std::to_string(level) + ", and the curve has too many cells to count in 64 bits; expected at most " +
+      keel::refuse("option `level` is " + std::to_string(level) +
+                   ", and the curve has too many cells to count in 64 bits; expected at most " +
                    std::to_string(63 / axes));
     }
     if (axes == 2) return {Curve<2>{level, domain == "hilbert"}, axes, base};
@@ -152,7 +170,8 @@ class MapSolver {
                    (width > 1 ? ", " + std::to_string(width) : "") + ")");
     }
     const Interval own = part_.divide(rows)[part_.index()];
-    return {rows, width, own, memory.take<uint64_t>(own.size() * width), memory.take<uint64_t>(own.size() * found_width)};
+    return {rows, width, own, memory.take<uint64_t>(own.size() * width),
+            memory.take<uint64_t>(own.size() * found_width)};
   }
 
   keel::Piece list(Interval rows) {
@@ -161,7 +180,8 @@ class MapSolver {
     listed_ = {};
     listed_ = {part_, share.size() * map_.axes};
     enumerate(part_, map_, {rows.begin + share.begin, rows.begin + share.end}, listed_.data());
-    return {keel::View::of(listed_.data(), part_.device(), {share.size(), map_.axes}), rows.begin + share.begin, rows.begin + count};
+    return {keel::View::of(listed_.data(), part_.device(), {share.size(), map_.axes}),
+            rows.begin + share.begin, rows.begin + count};
   }
 
   keel::Part part_;

@@ -10,7 +10,8 @@ namespace domains {
 template <class Real>
 void load_points(const keel::Part& part, const keel::View& given, const Points<Real>& points) {
   keel::for_each(part, points.stride, [=, first = static_cast<int>(given.shape[1])] KEEL_KERNEL(Index i) {
-    for (int axis = i < points.count ? first : 0; axis < points.axes; ++axis) points.axis(axis)[i] = i < points.count ? 0 : NAN;
+    for (int axis = i < points.count ? first : 0; axis < points.axes; ++axis)
+      points.axis(axis)[i] = i < points.count ? 0 : NAN;
   });
   keel::View target = keel::View::of(points.data, part.device(), {given.shape[0], given.shape[1]});
   target.strides[0] = 1;
@@ -19,7 +20,8 @@ void load_points(const keel::Part& part, const keel::View& given, const Points<R
 }
 
 template <class Real>
-void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, double low, double high, Box<Real>* boxes) {
+void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, double low, double high,
+                     Box<Real>* boxes) {
   const int bits = planar ? 30 : 20;
   const double cells = (1 << bits) - 1;
   const double extent = high > low ? high - low : 1;
@@ -28,7 +30,8 @@ void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool pl
   keel::for_each(part, points.count, [=, key = keys.data(), from = order.data()] KEEL_KERNEL(Index i) {
     Cell<3, uint32_t> cell{};
     for (int axis = 0; axis < 3; ++axis)
-      cell[axis] = static_cast<uint32_t>(cells * smaller(larger((points.axis(axis)[i] - low) / extent, 0.0), 1.0));
+      cell[axis] =
+          static_cast<uint32_t>(cells * smaller(larger((points.axis(axis)[i] - low) / extent, 0.0), 1.0));
     key[i] = planar ? hilbert_key<2>({cell[0], cell[1]}, bits) : hilbert_key(cell, bits);
     from[i] = static_cast<uint32_t>(i);
   });
@@ -37,7 +40,8 @@ void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool pl
   Real* const sorted = reinterpret_cast<Real*>(keys.data());
   for (int axis = 0; axis < 3; ++axis) {
     Real* const values = points.axis(axis);
-    keel::for_each(part, points.count, [=, from = order.data()] KEEL_KERNEL(Index i) { sorted[i] = values[from[i]]; });
+    keel::for_each(part, points.count,
+                   [=, from = order.data()] KEEL_KERNEL(Index i) { sorted[i] = values[from[i]]; });
     keel::for_each(part, points.count, [=] KEEL_KERNEL(Index i) { values[i] = sorted[i]; });
   }
   keel::for_each(part, 3 * points.stride / kPairTile, [=] KEEL_KERNEL(Index i) {
@@ -59,9 +63,10 @@ template <class Real>
 uint64_t first_coincident_pair(const keel::Part& part, const Points<Real>& points) {
   const keel::Buffer<uint64_t> first(part, std::vector{kNone});
   const Simplex<2> pairs(points.count, Diagonals::kWithout);
-  for_each(part, pairs, {0, static_cast<Index>(pairs.size())}, [=, found = first.data()] KEEL_KERNEL(Cell<2, int> pair, Index rank) {
-    if (squared_distance(points.at(pair[0]), points.at(pair[1])) == 0) keel::atomic_min(found, rank);
-  });
+  for_each(part, pairs, {0, static_cast<Index>(pairs.size())},
+           [=, found = first.data()] KEEL_KERNEL(Cell<2, int> pair, Index rank) {
+             if (squared_distance(points.at(pair[0]), points.at(pair[1])) == 0) keel::atomic_min(found, rank);
+           });
   return first.at(0);
 }
 

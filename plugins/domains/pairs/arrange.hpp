@@ -13,7 +13,8 @@ void load_points(const keel::Part& part, const keel::View& given, const Points<R
 
 /// Sorts the points along the Hilbert curve through the cube from `low` to `high`, and finds each tile's box.
 template <class Real>
-void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, double low, double high, Box<Real>* boxes);
+void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, double low, double high,
+                     Box<Real>* boxes);
 
 /// The rank of the first pair at distance 0, or `kNone`. Blocks.
 template <class Real>

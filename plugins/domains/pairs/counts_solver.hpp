@@ -11,17 +11,20 @@ namespace domains {
 class CountsSolver {
  public:
   static constexpr const char* name = "pair_counts";
-  static constexpr const char* help = "A histogram of the distances of all pairs of points, with no list of them.";
+  static constexpr const char* help =
+      "A histogram of the distances of all pairs of points, with no list of them.";
 
   static std::span<const keel::Item> schema() {
     static const keel::Item items[] = {
         keel::option("bins", KEEL_TYPE_INT, "How many, of equal width.").at_least(1).at_most(1e6).required(),
-        keel::option("max_distance", KEEL_TYPE_REAL, "Where the last bin ends. The shorter it is, the fewer pairs are looked at.")
+        keel::option("max_distance", KEEL_TYPE_REAL,
+                     "Where the last bin ends. The shorter it is, the fewer pairs are looked at.")
             .at_least(1e-30)
             .required(),
         PointSet::kPrecision,
         PointSet::item("(N, 1), (N, 2) or (N, 3)"),
-        keel::output("counts", "The pairs i < j with edges[b] <= distance < edges[b + 1], as int64.").shaped("(bins)"),
+        keel::output("counts", "The pairs i < j with edges[b] <= distance < edges[b + 1], as int64.")
+            .shaped("(bins)"),
         keel::output("edges", "max_distance * b / bins, as float64.").shaped("(bins + 1)")};
     return items;
   }
@@ -54,7 +57,8 @@ class CountsSolver {
     points_.load();
     const keel::Input given = points_.given();
     points_.visit([&]<class Real>(const Points<Real>& points) {
-      sort_into_boxes(part_, points, points_.axes() < 3, given.minimum, given.maximum, reinterpret_cast<Box<Real>*>(boxes_));
+      sort_into_boxes(part_, points, points_.axes() < 3, given.minimum, given.maximum,
+                      reinterpret_cast<Box<Real>*>(boxes_));
     });
   }
 
@@ -67,12 +71,17 @@ class CountsSolver {
 
   Index advance(Index count) {
     const Index first = done_ * kTilePairsInStep;
-    const Interval share = part_.divide(smaller(count * kTilePairsInStep, tile_pairs() - first))[part_.index()];
+    const Interval share =
+        part_.divide(smaller(count * kTilePairsInStep, tile_pairs() - first))[part_.index()];
     points_.visit([&]<class Real>(const Points<Real>& points) {
       const Bins<Real> bins{reinterpret_cast<const Real*>(thresholds_), threshold_of<Real>(edges_.back()),
                             static_cast<Real>(1 / (edges_[1] * edges_[1])), static_cast<int>(bins_)};
-      launch(part_, CountJob<Real>{points, reinterpret_cast<const Box<Real>*>(boxes_), bins,
-                                   {first + share.begin, first + share.end}, counts_, stride_});
+      launch(part_, CountJob<Real>{points,
+                                   reinterpret_cast<const Box<Real>*>(boxes_),
+                                   bins,
+                                   {first + share.begin, first + share.end},
+                                   counts_,
+                                   stride_});
     });
     done_ += count;
     if (done_ < steps()) return count;
@@ -81,10 +90,13 @@ class CountsSolver {
     return count;
   }
 
-  std::vector<Index> shape(const std::string& output) const { return {output == "edges" ? bins_ + 1 : bins_}; }
+  std::vector<Index> shape(const std::string& output) const {
+    return {output == "edges" ? bins_ + 1 : bins_};
+  }
 
   keel::Piece read(const std::string& output, Interval rows) const {
-    if (output == "edges") return from_first_part(part_, keel::View::of(edges_.data(), keel::kHost, {bins_ + 1}), rows);
+    if (output == "edges")
+      return from_first_part(part_, keel::View::of(edges_.data(), keel::kHost, {bins_ + 1}), rows);
     require_finished(done_ == steps(), output);
     return from_first_part(part_, keel::View::of(counts_, part_.device(), {bins_}), rows);
   }
@@ -94,7 +106,8 @@ class CountsSolver {
 
   static std::vector<double> edges_of(double end, Index bins) {
     std::vector<double> edges(bins + 1, end);
-    for (Index bin = 0; bin < bins; ++bin) edges[bin] = end * static_cast<double>(bin) / static_cast<double>(bins);
+    for (Index bin = 0; bin < bins; ++bin)
+      edges[bin] = end * static_cast<double>(bin) / static_cast<double>(bins);
     return edges;
   }
 

@@ -9,12 +9,15 @@ namespace domains {
 class DistancesSolver {
  public:
   static constexpr const char* name = "pdist";
-  static constexpr const char* help = "The Euclidean distance of every pair of points, packed as by SciPy's pdist.";
+  static constexpr const char* help =
+      "The Euclidean distance of every pair of points, packed as by SciPy's pdist.";
 
   static std::span<const keel::Item> schema() {
     static const keel::Item items[] = {
         PointSet::kPrecision, PointSet::item("(N, axes), with up to 65536 axes"),
-        keel::output("distances", "For the pairs (0, 1), (0, 2), ..., (1, 2), ..., in the precision in effect.").shaped("(N (N - 1) / 2)")};
+        keel::output("distances",
+                     "For the pairs (0, 1), (0, 2), ..., (1, 2), ..., in the precision in effect.")
+            .shaped("(N (N - 1) / 2)")};
     return items;
   }
 
@@ -35,7 +38,8 @@ class DistancesSolver {
     const Interval pairs = own_.overlap({own_.begin + done_ * length, own_.begin + (done_ + count) * length});
     points_.visit([&]<class Real>(const Points<Real>& points) {
       if (pairs.size() > 0)
-        launch(part_, DistanceJob<Real>{points, pairs, reinterpret_cast<Real*>(distances_) + (pairs.begin - own_.begin)});
+        launch(part_, DistanceJob<Real>{points, pairs,
+                                        reinterpret_cast<Real*>(distances_) + (pairs.begin - own_.begin)});
     });
     done_ += count;
     return count;
@@ -46,7 +50,8 @@ class DistancesSolver {
   keel::Piece read(const std::string& output, Interval rows) const {
     require_finished(done_ == steps(), output);
     return points_.visit([&]<class Real>(const Points<Real>&) {
-      return keel::piece_of_slab(keel::View::of(reinterpret_cast<Real*>(distances_), part_.device(), {own_.size()}), own_, rows);
+      return keel::piece_of_slab(
+          keel::View::of(reinterpret_cast<Real*>(distances_), part_.device(), {own_.size()}), own_, rows);
     });
   }
 

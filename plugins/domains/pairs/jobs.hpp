@@ -53,7 +53,8 @@ struct Box {
 template <class Real>
 KEEL_INLINE Real squared_gap(const Box<Real>& a, const Box<Real>& b) {
   Cell<3, Real> gap{};
-  for (int axis = 0; axis < 3; ++axis) gap[axis] = larger(larger(a.low[axis] - b.high[axis], b.low[axis] - a.high[axis]), Real{0});
+  for (int axis = 0; axis < 3; ++axis)
+    gap[axis] = larger(larger(a.low[axis] - b.high[axis], b.low[axis] - a.high[axis]), Real{0});
   return squared_distance(gap, Cell<3, Real>{});
 }
 
@@ -72,12 +73,13 @@ struct Bins {
     int nearest_edge;
     int bin;
     /// 0 or 1.
- int sure;
+    int sure;
   };
 
   /// For a squared distance of at most `limit`.
   KEEL_INLINE Guess guess(Real squared) const {
-    constexpr float shifter = 0x1.8p23F;  // Adding it rounds to a whole number, and leaves that in the low bits.
+    constexpr float shifter =
+        0x1.8p23F;  // Adding it rounds to a whole number, and leaves that in the low bits.
     auto widths = static_cast<float>(squared * scale);
 #ifdef __CUDA_ARCH__
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(widths));
@@ -118,8 +120,8 @@ struct alignas(2 * sizeof(Real)) Side {
   Real weight;
 };
 
-/// Adds the energies of some rounds of tiles. In round r, slot s takes the tile of rank r * kSlots + s, so each
-/// sum has one order, however the rounds are batched and the slots shared out.
+/// Adds the energies of some rounds of tiles. In round r, slot s takes the tile of rank r * kSlots + s, so
+/// each sum has one order, however the rounds are batched and the slots shared out.
 template <class Real>
 struct TripletJob {
   static constexpr Index kSlots = 4096;

@@ -1,8 +1,8 @@
 // Input `points` on a part's device, in the precision that suits it. Every part holds all of them.
 #pragma once
 
-#include "replies.hpp"
 #include "pairs/arrange.hpp"
+#include "replies.hpp"
 
 #include <keel/plugin.hpp>
 
@@ -10,29 +10,34 @@ namespace domains {
 
 class PointSet {
  public:
-  static constexpr keel::Item kPrecision =
-      keel::option("precision", KEEL_TYPE_CHOICE,
-                   "Of the arithmetic. `auto` is float32 for float32 points whose squares fit it, and otherwise float64.")
-          .one_of("auto|float32|float64")
-          .by_default("auto");
+  static constexpr keel::Item kPrecision = keel::option("precision", KEEL_TYPE_CHOICE,
+                                                        "Of the arithmetic. `auto` is float32 for float32 "
+                                                        "points whose squares fit it, and otherwise float64.")
+                                               .one_of("auto|float32|float64")
+                                               .by_default("auto");
   static constexpr keel::Item item(const char* shape) {
     return keel::input("points", KEEL_TYPE_REAL, "A row for each point.").shaped(shape).required().restarts();
   }
 
   /// `length` is one more that single precision must be able to square.
-  PointSet(const keel::Part& part, keel::Workspace& memory, Index most_points, Index most_axes, double length = 1) : part_(part) {
+  PointSet(const keel::Part& part, keel::Workspace& memory, Index most_points, Index most_axes,
+           double length = 1)
+      : part_(part) {
     const keel::View view = given().view;
     if (view.rank > 2 || view.size() == 0 || (view.rank == 2 && view.shape[1] > most_axes)) {
-      keel::refuse("input `points` has shape " + view.shape_text() + "; expected a row for each point, with 1 to " +
-                   std::to_string(most_axes) + " coordinates");
+      keel::refuse("input `points` has shape " + view.shape_text() +
+                   "; expected a row for each point, with 1 to " + std::to_string(most_axes) +
+                   " coordinates");
     }
     axes_ = view.rank == 2 ? static_cast<int>(view.shape[1]) : 1;
     count_ = view.size() / axes_;
     if (count_ > most_points)
-      keel::refuse("input `points` has " + std::to_string(count_) + " rows; expected at most " + std::to_string(most_points));
+      keel::refuse("input `points` has " + std::to_string(count_) + " rows; expected at most " +
+                   std::to_string(most_points));
     const std::string precision = part.choice("precision");
-    single_ = precision == "float32" || (precision == "auto" && keel::same(view.dtype, keel::dtype_of<float>()) &&
-                                         suits_single(reach()) && suits_single(length));
+    single_ =
+        precision == "float32" || (precision == "auto" && keel::same(view.dtype, keel::dtype_of<float>()) &&
+                                   suits_single(reach()) && suits_single(length));
     require_suitable(length);
     part.resolve("precision", single_ ? "float32" : "float64");
     data_ = memory.take<char>(stride() * larger(axes_, 3) * real_bytes());
@@ -63,8 +68,9 @@ class PointSet {
 
   void require_suitable(double length) const {
     if (!single_ || suits_single(length)) return;
-    keel::refuse("a length of " + text_of(length) +
-                 " cannot be squared in float32, which suits 1e-12 to 1e15; set option `precision` to float64");
+    keel::refuse(
+        "a length of " + text_of(length) +
+        " cannot be squared in float32, which suits 1e-12 to 1e15; set option `precision` to float64");
   }
 
   template <class Real>

@@ -18,7 +18,8 @@ class TripletsSolver {
         keel::option("coefficient", KEEL_TYPE_REAL, "C, in units of energy times length^9.").by_default("1"),
         PointSet::kPrecision, PointSet::item("(N, 1), (N, 2) or (N, 3); N up to 2^20"),
         keel::output("energy",
-                     "The sum over i < j < k of C (1 + 3 cos a cos b cos c) / (r_ij r_jk r_ik)^3, for the triangle's angles a, b and c, as float64.")
+                     "The sum over i < j < k of C (1 + 3 cos a cos b cos c) / (r_ij r_jk r_ik)^3, for the "
+                     "triangle's angles a, b and c, as float64.")
             .shaped("(1)")};
     return items;
   }
@@ -32,7 +33,8 @@ class TripletsSolver {
 
   void load() {
     points_.load();
-    const uint64_t rank = points_.visit([&](const auto& points) { return first_coincident_pair(part_, points); });
+    const uint64_t rank =
+        points_.visit([&](const auto& points) { return first_coincident_pair(part_, points); });
     if (rank != kNone) {
       const Cell<2> pair = Simplex<2>(points_.count(), Diagonals::kWithout).cell(rank);
       keel::refuse("input `points` has rows " + std::to_string(pair[0]) + " and " + std::to_string(pair[1]) +
@@ -54,8 +56,12 @@ class TripletsSolver {
 
   Index advance(Index count) {
     points_.visit([&]<class Real>(const Points<Real>& points) {
-      launch(part_, TripletJob<Real>{points, std::ldexp(Real{1}, 2 * exponent_), tiles_, {done_, done_ + count},
-                                     part_.divide(smaller(kSlots, tiles_))[part_.index()], sums_});
+      launch(part_, TripletJob<Real>{points,
+                                     std::ldexp(Real{1}, 2 * exponent_),
+                                     tiles_,
+                                     {done_, done_ + count},
+                                     part_.divide(smaller(kSlots, tiles_))[part_.index()],
+                                     sums_});
     });
     done_ += count;
     if (done_ == steps()) finish();
@@ -79,8 +85,9 @@ class TripletsSolver {
     const std::vector<double> sums = part_.download<double>(keel::View::of(sums_, part_.device(), {used}));
     energy_ = coefficient_ * std::ldexp(std::accumulate(sums.begin(), sums.end(), 0.0), 9 * exponent_);
     if (std::isfinite(energy_)) return;
-    keel::refuse(std::string("the energy overflows, since some of `points` are very close together; ") +
-                 (points_.real_bytes() == 4 ? "set option `precision` to float64" : "use a smaller unit of length"));
+    keel::refuse(
+        std::string("the energy overflows, since some of `points` are very close together; ") +
+        (points_.real_bytes() == 4 ? "set option `precision` to float64" : "use a smaller unit of length"));
   }
 
   keel::Part part_;

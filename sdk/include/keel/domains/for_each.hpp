@@ -17,29 +17,33 @@ concept Domain = requires(const T& domain) {
 template <Domain Shape>
 Interval share_of(const Part& part, const Shape& domain) {
   if (domain.size() > uint64_t{1} << 60) {
-    refuse("a domain of " + std::to_string(domain.size()) + " cells is too large to run over; expected at most 2^60");
+    refuse("a domain of " + std::to_string(domain.size()) +
+           " cells is too large to run over; expected at most 2^60");
   }
   return part.divide(static_cast<Index>(domain.size()))[part.index()];
 }
 
 /// The tiles that `for_each` uses.
 template <int M>
-using DefaultShape = std::conditional_t<M == 2, TileShape<64, 8, 16>, TileShape<16, 16, 4>>;
+using DefaultShape = std::conditional_t<M == 2, TileShape<64, 16, 8>, TileShape<16, 16, 4>>;
 
 #ifdef __CUDACC__
 
 template <class Tiles, class Functor>
 __global__ void __launch_bounds__(Tiles::kThreads)
-    tile_kernel(const __grid_constant__ Tiles tiles, uint32_t first_row, const __grid_constant__ Functor functor) {
+    tile_kernel(const __grid_constant__ Tiles tiles, uint32_t first_row,
+                const __grid_constant__ Functor functor) {
   typename Tiles::Tile tile;
-  if (tiles.locate({blockIdx.x, first_row + blockIdx.y, blockIdx.z}, tile)) tiles.visit(tile, threadIdx.x, functor);
+  if (tiles.locate({blockIdx.x, first_row + blockIdx.y, blockIdx.z}, tile))
+    tiles.visit(tile, threadIdx.x, functor);
 }
 
 #endif
 
 /// Queues a block for each place in the grid of `tiles`, such as a `SimplexTiles` of your own choosing.
 template <class Tiles, class Functor>
-void for_each_tile(const Part& part, const Tiles& tiles, const Functor& functor, int stream = KEEL_STREAM_COMPUTE) {
+void for_each_tile(const Part& part, const Tiles& tiles, const Functor& functor,
+                   int stream = KEEL_STREAM_COMPUTE) {
   const Block grid = tiles.grid();
 #ifdef __CUDACC__
   constexpr uint32_t most_rows = 65535;
@@ -58,7 +62,8 @@ void for_each_tile(const Part& part, const Tiles& tiles, const Functor& functor,
     for (Index row = begin / columns; row * columns < end; ++row) {
       const Interval run = Interval{begin - row * columns, end - row * columns}.overlap({0, columns});
       for (Index column = run.begin; column < run.end; ++column) {
-        if (own_tiles.locate(cell_cast<uint32_t>(Cell<3, Index>{column, row % grid[1], row / grid[1]}), tile)) own_tiles.visit(tile, own_functor);
+        if (own_tiles.locate(cell_cast<uint32_t>(Cell<3, Index>{column, row % grid[1], row / grid[1]}), tile))
+          own_tiles.visit(tile, own_functor);
       }
     }
   };
@@ -112,8 +117,8 @@ void for_each_run(const Part& part, const Shape& domain, Interval cells, const F
 
 /// `for_each` on a triangle or tetrahedron, with tiles of your own shape; see `SimplexTiles` for `aligned`.
 template <class Shape, int M, class Functor>
-void for_each_in_tiles(const Part& part, const Simplex<M>& domain, Interval cells, Index aligned, const Functor& functor,
-                       int stream = KEEL_STREAM_COMPUTE) {
+void for_each_in_tiles(const Part& part, const Simplex<M>& domain, Interval cells, Index aligned,
+                       const Functor& functor, int stream = KEEL_STREAM_COMPUTE) {
   if (cells.size() <= 0) return;
   // Whole layers go by tiles, if there are enough to fill them, and the ragged ends by runs.
   const auto layer_of = [](Index index) { return static_cast<Index>(simplex_cell<M>(index)[M - 1]); };
@@ -128,10 +133,11 @@ void for_each_in_tiles(const Part& part, const Simplex<M>& domain, Interval cell
 }
 
 /// Queues `functor(cell, index)` once for each index in `cells`, in no particular order. They are below 2^60.
-/// A simplex gives a `Cell<M, int>`, and other domains a `Cell<kAxes>`. Stores to `array[index - cells.begin]` are
-/// the quickest.
+/// A simplex gives a `Cell<M, int>`, and other domains a `Cell<kAxes>`. Stores to `array[index -
+/// cells.begin]` are the quickest.
 template <Domain Shape, class Functor>
-void for_each(const Part& part, const Shape& domain, Interval cells, const Functor& functor, int stream = KEEL_STREAM_COMPUTE) {
+void for_each(const Part& part, const Shape& domain, Interval cells, const Functor& functor,
+              int stream = KEEL_STREAM_COMPUTE) {
   if constexpr (detail::kIsSimplex<Shape> && Shape::kAxes <= 3) {
     for_each_in_tiles<DefaultShape<Shape::kAxes>>(part, domain, cells, cells.begin, functor, stream);
   } else if (cells.size() > 0) {
@@ -141,7 +147,8 @@ void for_each(const Part& part, const Shape& domain, Interval cells, const Funct
 
 /// The same on this part's share of the domain. Called by every part, it covers the domain once.
 template <Domain Shape, class Functor>
-void for_each(const Part& part, const Shape& domain, const Functor& functor, int stream = KEEL_STREAM_COMPUTE) {
+void for_each(const Part& part, const Shape& domain, const Functor& functor,
+              int stream = KEEL_STREAM_COMPUTE) {
   domains::for_each(part, domain, share_of(part, domain), functor, stream);
 }
 

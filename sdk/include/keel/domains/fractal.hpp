@@ -1,5 +1,5 @@
-// The maps of a fractal whose replicas do not overlap: lambda from a dense index to a cell, and its inverse nu.
-// An array in the order of the indices stores a field on it with no holes.
+// The maps of a fractal whose replicas do not overlap: lambda from a dense index to a cell, and its inverse
+// nu. An array in the order of the indices stores a field on it with no holes.
 #pragma once
 
 #include <keel/domains/cell.hpp>

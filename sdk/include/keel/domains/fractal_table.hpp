@@ -25,7 +25,8 @@ inline Replicas named_fractal(std::string_view name) {
   const auto from_digits = [](int axes, int scale, std::string_view digits) {
     Replicas replicas{axes, scale, {}};
     for (size_t at = 0; at < digits.size(); at += axes + 1)
-      replicas.offsets.push_back({digits[at] - '0', digits[at + 1] - '0', axes == 3 ? digits[at + 2] - '0' : 0});
+      replicas.offsets.push_back(
+          {digits[at] - '0', digits[at + 1] - '0', axes == 3 ? digits[at + 2] - '0' : 0});
     return replicas;
   };
   if (name == "sierpinski-triangle") return from_digits(2, 2, "00 01 11");
@@ -34,7 +35,8 @@ inline Replicas named_fractal(std::string_view name) {
   if (name == "cantor-dust") return from_digits(2, 3, "00 20 02 22");
   if (name == "h-fractal") return from_digits(2, 3, "00 20 01 11 21 02 22");
   if (name == "menger-sponge")
-    return from_digits(3, 3, "000 100 200 010 210 020 120 220 001 201 021 221 002 102 202 012 212 022 122 222");
+    return from_digits(3, 3,
+                       "000 100 200 010 210 020 120 220 001 201 021 221 002 102 202 012 212 022 122 222");
   if (name == "sierpinski-tetrahedron") return from_digits(3, 2, "000 100 010 001");
   refuse("there is no fractal `" + std::string(name) + "`; expected one of " + kFractalNames);
 }
@@ -47,7 +49,8 @@ class FractalTable {
     const uint64_t count = replicas.offsets.size();
     const uint64_t scale = replicas.scale;
     int highest = 0;
-    for (Uint128 cells = count, side = scale; cells >> 64 == 0 && side >> 63 == 0; cells *= count, side *= scale)
+    for (Uint128 cells = count, side = scale; cells >> 64 == 0 && side >> 63 == 0;
+         cells *= count, side *= scale)
       ++highest;
     if (level < 0 || level > highest) {
       refuse("level " + std::to_string(level) + " of a fractal with " + std::to_string(count) +
@@ -59,7 +62,8 @@ class FractalTable {
 
     // As many levels at a step as keep the tables in a cache.
     int digits = 1;
-    while (digits < level && power(count, digits + 1) <= 4096 && power(scale, digits + 1) <= (axes_ == 2 ? 256 : 40))
+    while (digits < level && power(count, digits + 1) <= 4096 &&
+           power(scale, digits + 1) <= (axes_ == 2 ? 256 : 40))
       ++digits;
     repeats_ = larger(level / digits, 1);
     low_ = tabulate(replicas, smaller(digits, level));
@@ -71,7 +75,7 @@ class FractalTable {
   Fractal maps(Memory&& memory = {}) const {
     const auto kept = [&](const Levels& table) {
       return Fractal::Levels{memory.keep(table.offsets), memory.keep(table.slots),
-                            Divisor(static_cast<uint32_t>(table.offsets.size())), Divisor(table.side)};
+                             Divisor(static_cast<uint32_t>(table.offsets.size())), Divisor(table.side)};
     };
     return {kept(low_), kept(top_), repeats_, axes_, cells_, side_};
   }
@@ -83,7 +87,9 @@ class FractalTable {
     uint32_t side = 1;
   };
 
-  static uint64_t power(uint64_t base, int exponent) { return exponent == 0 ? 1 : base * power(base, exponent - 1); }
+  static uint64_t power(uint64_t base, int exponent) {
+    return exponent == 0 ? 1 : base * power(base, exponent - 1);
+  }
 
   static void check(const Replicas& replicas) {
     const int axes = replicas.axes;
@@ -107,8 +113,8 @@ class FractalTable {
       }
       int32_t& owner = owners[(at[2] * scale + at[1]) * scale + at[0]];
       if (owner >= 0) {
-        refuse("replicas " + std::to_string(owner) + " and " + std::to_string(i) + " (counting from 0) overlap at " +
-               place() + "; expected each offset once");
+        refuse("replicas " + std::to_string(owner) + " and " + std::to_string(i) +
+               " (counting from 0) overlap at " + place() + "; expected each offset once");
       }
       owner = i;
     }

@@ -1,5 +1,5 @@
-// The maps of any shape given by a voxel mask. Its occupied tiles, of 8 x 8 or 4 x 4 x 4 voxels, lie along the
-// Hilbert curve, and the cells of a tile are counted with x fastest. The indices have no holes.
+// The maps of any shape given by a voxel mask. Its occupied tiles, of 8 x 8 or 4 x 4 x 4 voxels, lie along
+// the Hilbert curve, and the cells of a tile are counted with x fastest. The indices have no holes.
 #pragma once
 
 #include <keel/domains/cell.hpp>
@@ -75,7 +75,8 @@ struct Mask {
     const int32_t tile = tile_at({cell[0] >> shift(), cell[1] >> shift(), cell[2] >> shift()});
     if (tile < 0) return kNone;
     const uint32_t low = (1U << shift()) - 1;
-    const uint64_t bit = uint64_t{1} << ((cell[0] & low) | (cell[1] & low) << shift() | (cell[2] & low) << 2 * shift());
+    const uint64_t bit =
+        uint64_t{1} << ((cell[0] & low) | (cell[1] & low) << shift() | (cell[2] & low) << 2 * shift());
     const uint64_t occupied = tiles[tile].occupied;
     return (occupied & bit) == 0 ? kNone : tiles[tile].first + count_ones(occupied & (bit - 1));
   }

@@ -41,10 +41,12 @@ class MaskTable {
       refuse("a mask has " + std::to_string(axes) + " axes; expected 2, with one plane, or 3");
     const uint64_t side = axes == 2 ? 8 : 4;
     if (std::max({shape[0], shape[1], shape[2]}) > 1 << 23 ||
-        Uint128{divide_up(shape[0], side)} * divide_up(shape[1], side) * divide_up(shape[2], side) >= 1 << 30) {
-      refuse("a mask of " + std::to_string(shape[0]) + " x " + std::to_string(shape[1]) + " x " +
-             std::to_string(shape[2]) +
-             " voxels is too large to index; expected sides of at most 2^23, and fewer than 2^30 tiles of 64");
+        Uint128{divide_up(shape[0], side)} * divide_up(shape[1], side) * divide_up(shape[2], side) >=
+            1 << 30) {
+      refuse(
+          "a mask of " + std::to_string(shape[0]) + " x " + std::to_string(shape[1]) + " x " +
+          std::to_string(shape[2]) +
+          " voxels is too large to index; expected sides of at most 2^23, and fewer than 2^30 tiles of 64");
     }
   }
 

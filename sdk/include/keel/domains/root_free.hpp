@@ -1,5 +1,5 @@
-// Maps from a grid of blocks onto a triangle or a tetrahedron that take no root. Cells are those of simplex.hpp,
-// with diagonals. The H maps are from Navarro et al., arXiv:2208.11617.
+// Maps from a grid of blocks onto a triangle or a tetrahedron that take no root. Cells are those of
+// simplex.hpp, with diagonals. The H maps are from Navarro et al., arXiv:2208.11617.
 #pragma once
 
 #include <keel/domains/cell.hpp>
@@ -45,8 +45,8 @@ struct HTriangle {
   }
 };
 
-/// A tetrahedron whose side is one less than a power of two, from 3, as cubes that halve in size. The part of a
-/// cube that sticks out is turned into the gap above it. About a ninth of the blocks are idle.
+/// A tetrahedron whose side is one less than a power of two, from 3, as cubes that halve in size. The part of
+/// a cube that sticks out is turned into the gap above it. About a ninth of the blocks are idle.
 struct HTetrahedron {
   uint32_t side;
 

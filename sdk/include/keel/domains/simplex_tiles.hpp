@@ -11,10 +11,12 @@ namespace keel::domains {
 template <int M>
 class Unranking {
  public:
-  Unranking(uint32_t first, uint32_t last) : first_(simplex_size<M>(first)), end_(simplex_size<M>(last + 1)) {}
+  Unranking(uint32_t first, uint32_t last)
+      : first_(simplex_size<M>(first)), end_(simplex_size<M>(last + 1)) {}
 
   Block grid() const {
-    return {static_cast<uint32_t>(smaller(end_ - first_, kRow)), static_cast<uint32_t>(divide_up(end_ - first_, kRow)), 1};
+    return {static_cast<uint32_t>(smaller(end_ - first_, kRow)),
+            static_cast<uint32_t>(divide_up(end_ - first_, kRow)), 1};
   }
 
   KEEL_INLINE bool locate(const Block& block, Cell<M, uint32_t>& cell) const {
@@ -49,13 +51,20 @@ class SimplexTiles {
   using Tile = Cell<M, uint32_t>;
   static constexpr int kThreads = Shape::kAcross * Shape::kDown;
 
-  /// At least one layer, and all below 2^31 - 2 * side. Given `aligned`, a GPU's threads start their rows at
-  /// that index plus a multiple of 8, so that packed stores fill whole sectors of memory.
+  /// At least one layer, and all below 2^31 - 2 * side. Given `aligned`, blocks at least 8 threads down start
+  /// their rows at that index plus a multiple of 8, so that packed stores fill whole sectors of memory.
   SimplexTiles(const Simplex<M>& domain, Interval layers, Index aligned = -1)
-      : SimplexTiles(domain, layers, aligned, {static_cast<uint32_t>(layers.begin / kSide), static_cast<uint32_t>((layers.end - 1) / kSide)}) {}
+      : SimplexTiles(
+            domain, layers, aligned,
+            {static_cast<uint32_t>(layers.begin / kSide), static_cast<uint32_t>((layers.end - 1) / kSide)}) {}
 
   SimplexTiles(const Simplex<M>& domain, Interval layers, Index aligned, const Map& map)
-      : domain_(domain), low_(layers.begin), high_(layers.end), phase_(aligned & 7), slack_(aligned < 0 ? 0 : 7), map_(map) {}
+      : domain_(domain),
+        low_(layers.begin),
+        high_(layers.end),
+        phase_(aligned & 7),
+        slack_(aligned < 0 ? 0 : 7),
+        map_(map) {}
 
   Block grid() const { return map_.grid(); }
   /// False for a block that has no tile.
@@ -76,10 +85,11 @@ class SimplexTiles {
  private:
   template <int Across, int Down, class Functor>
   KEEL_INLINE void visit_as(const Tile& tile, uint32_t thread, const Functor& functor) const {
-    // Rows 16 apart start at indices that differ by a multiple of 8, so one shift suits all of a thread's.
-    const uint32_t slack = Down % 16 == 0 ? slack_ : 0;
+    // Rows 8 apart start at indices that differ by a multiple of 4, so a thread needs only two shifts.
+    const uint32_t slack = Down % 8 == 0 ? slack_ : 0;
     const uint32_t bottom = tile[M - 1] * kSide;
-    if ((tile[0] > 0 || slack == 0) && tile[0] < tile[1] && tile[M - 2] < tile[M - 1] && bottom >= low_ && bottom + kSide <= high_) {
+    if ((tile[0] > 0 || slack == 0) && tile[0] < tile[1] && tile[M - 2] < tile[M - 1] && bottom >= low_ &&
+        bottom + kSide <= high_) {
       sweep<Across, Down, true>(tile, thread, slack, functor);
     } else {
       sweep<Across, Down, false>(tile, thread, slack, functor);
@@ -94,8 +104,9 @@ class SimplexTiles {
       Tile first{tile[0] * kSide, tile[1] * kSide + thread / Across % Down};
       if constexpr (M == 3) first[2] = tile[2] * kSide + z;
       const auto first_index = static_cast<Index>(simplex_rank(first));
-      const int shift = static_cast<int>(thread % Across) - static_cast<int>((static_cast<uint32_t>(first_index) - phase_) & slack);
       for (int y = 0; y < kSide; y += Down) {
+        const uint32_t excess = (static_cast<uint32_t>(first_index) - phase_ + y * (y + 1) / 2 % 8) & slack;
+        const int shift = static_cast<int>(thread % Across) - static_cast<int>(excess);
         // Signed coordinates cannot wrap, so the compiler turns the functor's addresses into fixed offsets.
         Cell<M, int> cell = cell_cast<int>(first);
         const Index index = first_index + shift + Index{cell[1]} * y + y * (y + 1) / 2;
