@@ -92,6 +92,8 @@ class Sweeper {
       KEEL_UNROLL
       for (int i = 0; i < kKeptRows; ++i) {
         if (due <= i * row_step_) break;
+        // Keeps the compiler from unpacking all rows before the loop, for which it has too few registers.
+        asm volatile("" : "+r"(rows[i].words[0]), "+r"(rows[i].words[1]));
         solid > i* row_step_ ? advance<true>(values[i], rows[i]) : advance<false>(values[i], rows[i]);
         if (left > 0) at(to_ + rows[i].row() * pitch_) = values[i];
       }
