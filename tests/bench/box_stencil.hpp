@@ -73,7 +73,7 @@ class BoxStencil : public TimedSolver<BoxStencil> {
         keel::option("tile", KEEL_TYPE_CHOICE, "The side of a block's square.")
             .one_of("16|32|64|128|256")
             .required(),
-        kFigures};
+        figures_item()};
     return items;
   }
 

@@ -14,7 +14,7 @@ class MemorySpeed : public TimedSolver<MemorySpeed> {
     static const keel::Item items[] = {
         keel::option("bytes", KEEL_TYPE_INT, "Of the array.").at_least(16).at_most(1e12).required(),
         keel::option("work", KEEL_TYPE_CHOICE, "What a step does.").one_of("copy|write").required(),
-        kFigures};
+        figures_item()};
     return items;
   }
 

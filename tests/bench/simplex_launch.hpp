@@ -70,7 +70,7 @@ class SimplexLaunch : public TimedSolver<SimplexLaunch> {
             "A test of each cell, in `for_each`'s tiles or in smaller or larger ones, or a stored term.")
             .one_of("light|light-small|light-large|stored")
             .required(),
-        kFigures};
+        figures_item()};
     return items;
   }
 

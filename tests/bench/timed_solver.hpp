@@ -26,9 +26,10 @@ template <class Solver>
 class TimedSolver {
  public:
   using Figures = std::array<Index, 3>;
-  static constexpr keel::Item kFigures =
-      keel::output("figures", "The cells, the places launched for them, and a checksum of the results.")
-          .shaped("(3)");
+  static keel::Item figures_item() {
+    return keel::output("figures", "The cells, the places launched for them, and a checksum of the results.")
+        .shaped("(3)");
+  }
 
   explicit TimedSolver(const keel::Part& part) : part_(part) {
     if (part.count() > 1) keel::refuse("the baselines of the maps run on one device; list only one");

@@ -13,8 +13,9 @@ struct DiffusionModel {
       "Diffusion between the face neighbours of a fractal or mask, with no flux into holes, in single "
       "precision.";
   /// Sums of differences of such values do not overflow.
-  static constexpr keel::Item kInitial =
-      keel::input("initial", KEEL_TYPE_REAL, "").at_least(-1e37).at_most(1e37);
+  static keel::Item initial(const char* text) {
+    return keel::input("initial", KEEL_TYPE_REAL, text).at_least(-1e37).at_most(1e37);
+  }
 
   static std::vector<keel::Item> items() {
     return {keel::input("diffusivity", KEEL_TYPE_REAL,
@@ -48,7 +49,9 @@ struct LifeModel {
   static constexpr const char* name = "life";
   static constexpr const char* help =
       "A life-like cellular automaton on a fractal or mask. Holes are dead for ever.";
-  static constexpr keel::Item kInitial = keel::input("initial", KEEL_TYPE_INT, "").at_least(0).at_most(1);
+  static keel::Item initial(const char* text) {
+    return keel::input("initial", KEEL_TYPE_INT, text).at_least(0).at_most(1);
+  }
 
   static std::vector<keel::Item> items() {
     return {keel::option("neighbors", KEEL_TYPE_CHOICE,

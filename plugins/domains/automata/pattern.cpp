@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdlib>
 #include <map>
-#include <numeric>
 
 namespace domains {
 namespace {
@@ -109,16 +108,38 @@ class Surroundings {
   std::vector<int> numbers_;
 };
 
+/// For the rows that the first step of a pass of `depth` updates.
+std::vector<Turn> turns_of(const Surroundings& found, int depth, bool masked) {
+  std::vector<Turn> turns;
+  turns.reserve(found.within[depth - 1]);
+  for (int row = 0; row < found.within[depth - 1]; ++row) {
+    const std::vector<int>& others = found.links[row];
+    const bool holed = masked || std::ranges::any_of(others, [&](int other) {
+                         return larger(row, other) >= found.within[0];
+                       });
+    Turn turn{{},
+              static_cast<uint16_t>(row),
+              holed ? Turn::kHoled : static_cast<uint16_t>(smaller<size_t>(others.size(), 4))};
+    for (size_t i = 0; i < 4; ++i)
+      turn.others[i] = static_cast<uint16_t>(i < others.size() ? others[i] : row);
+    turns.push_back(turn);
+  }
+  std::stable_sort(turns.begin(), turns.begin() + found.within[0],
+                   [](const Turn& a, const Turn& b) { return a.kind < b.kind; });
+  for (size_t i = 0; i < turns.size(); ++i) turns[i].kind = turns[smaller(i | 3, turns.size() - 1)].kind;
+  return turns;
+}
+
 }  // namespace
 
-Pattern::Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, bool corners, int depth,
+Pattern::Pattern(const Tiling& tiling, const std::vector<Cell<3>>& cells, bool corners, int depth,
                  int element_bytes) {
-  Surroundings found(cells, side, steps_of(axes, corners));
+  Surroundings found(cells, tiling.side, steps_of(tiling.axes, corners));
   // Beyond these depths, arithmetic bounds a pass.
   const auto deepest = static_cast<int>(smaller<uint64_t>(depth > 0            ? depth
                                                           : element_bytes == 1 ? 4
                                                                                : 8,
-                                                          side));
+                                                          tiling.side));
   int best = 1;
   for (int tried = 1; tried <= deepest; ++tried) {
     found.grow();
@@ -128,18 +149,7 @@ Pattern::Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, boo
   within.assign(found.within.begin(), found.within.begin() + best + 1);
 
   found.links.resize(within[best - 1]);
-  order.resize(within[best - 1]);
-  std::iota(order.begin(), order.end(), 0);
-  const auto is_inner = [&](int row) {
-    return row < within[0] &&
-           std::ranges::all_of(found.links[row], [&](int other) { return other < within[0]; });
-  };
-  const auto rank = [&](int row) { return std::pair(is_inner(row), found.links[row].size()); };
-  for (int step = 0; step < best; ++step) {
-    std::stable_sort(order.begin() + (step > 0 ? within[step - 1] : 0), order.begin() + within[step],
-                     [&](int a, int b) { return rank(a) > rank(b); });
-  }
-  solid = static_cast<int>(std::ranges::count_if(order, is_inner));
+  turns = turns_of(found, best, tiling.masked);
   for (const std::vector<int>& row : found.links)
     quads = larger(quads, divide_up(static_cast<int>(row.size()), 4));
   for (std::vector<int>& row : found.links) {

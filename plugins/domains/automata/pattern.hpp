@@ -2,15 +2,16 @@
 #pragma once
 
 #include "automata/sweep.hpp"
+#include "automata/tiling.hpp"
 
 #include <vector>
 
 namespace domains {
 
 struct Pattern {
-  /// `cells` are those of a tile with this `side`. With `corners`, diagonal cells are neighbours too.
+  /// `cells` are those of a tile. With `corners`, diagonal cells are neighbours too.
   /// The halo is `depth` steps deep, or as near as fits; 0 takes the depth at which a step costs least.
-  Pattern(const std::vector<Cell<3>>& cells, uint64_t side, int axes, bool corners, int depth,
+  Pattern(const Tiling& tiling, const std::vector<Cell<3>>& cells, bool corners, int depth,
           int element_bytes);
 
   int depth() const { return static_cast<int>(within.size()) - 1; }
@@ -19,9 +20,7 @@ struct Pattern {
   std::vector<int> within;
   std::vector<Links> links;
   int quads = 0;
-  std::vector<uint16_t> order;
-  /// If the tiles themselves have no holes.
-  int solid = 0;
+  std::vector<Turn> turns;
   std::vector<HaloRow> halo;
   /// In tiles. Each has its opposite among them.
   std::vector<Step> directions;

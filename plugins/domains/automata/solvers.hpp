@@ -19,9 +19,6 @@ class Automaton {
   static std::span<const keel::Item> schema() {
     static const std::string choices = std::string(kFractalNames) + "|table|mask";
     static const std::vector<keel::Item> items = [] {
-      keel::Item initial = Model::kInitial.shaped("(cells), or that of `box`").restarts();
-      initial.help =
-          "The state at step 0, of which a copy is kept. By default each cell is 0 or 1, at random.";
       std::vector<keel::Item> all = schema_with_shape(
           choices.c_str(),
           {keel::option("steps", KEEL_TYPE_INT, "The length of the run.").at_least(0).required(),
@@ -43,7 +40,10 @@ class Automaton {
                .at_least(1)
                .at_most(kMostFusedSteps)
                .incidental(),
-           initial,
+           Model::initial(
+               "The state at step 0, of which a copy is kept. By default each cell is 0 or 1, at random.")
+               .shaped("(cells), or that of `box`")
+               .restarts(),
            keel::output("state", "Each cell, in the order of `domain_map`'s indices.").shaped("(cells)"),
            keel::output("box", "The state in its bounding box, with 0 in the holes, made as it is read.")
                .shaped("(Ny, Nx) or (Nz, Ny, Nx)"),
@@ -141,7 +141,7 @@ class Automaton {
       : part_(part),
         field_(
             part, memory, layout.tiling,
-            Pattern(layout.offsets, layout.tiling.side, layout.tiling.axes, Model::corners(part),
+            Pattern(layout.tiling, layout.offsets, Model::corners(part),
                     part.is_set("fused_steps") ? static_cast<int>(part.integer("fused_steps")) : 0, kBytes),
             kBytes),
         rule_(Model::rule(part, layout.tiling.axes)),

@@ -77,16 +77,24 @@ struct alignas(4) HaloRow {
   uint16_t row;
 };
 
+/// A row in its turn. Rows that are alike come together, as far as `Stencil::within` allows.
+struct alignas(16) Turn {
+  /// A kind for rows whose neighbours may be holes, even in a lane that has a tile.
+  static constexpr uint16_t kHoled = 5;
+  /// Its first four neighbours, with itself for any that it lacks.
+  uint16_t others[4];
+  uint16_t row;
+  /// `kHoled`, or how many of those it needs. Each four turns, which a GPU takes at once, have the largest.
+  uint16_t kind;
+};
+
 struct Stencil {
   /// The rows within each number of steps of the tile. They are numbered in that order, its own first.
   int within[kMostFusedSteps + 1];
   /// `quads` for each row that is ever updated.
   const Links* links;
   int quads;
-  /// The same rows, with those that have equally many neighbours together as far as `within` allows.
-  const uint16_t* order;
-  /// So many come first in that order whose neighbours are never holes, except in a lane with no tile.
-  int solid;
+  const Turn* turns;
   const HaloRow* halo;
   int directions;
 };

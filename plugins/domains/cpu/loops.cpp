@@ -112,12 +112,12 @@ double Loops<Isa>::energy(const TripletJob<Real>& job, const Cell<3, int>& tile)
 
 template <keel::simd::Isa Isa>
 template <class Rule>
-void Loops<Isa>::sweep(const SweepJob<Rule>& given, Interval groups, int worker) {
+void Loops<Isa>::sweep(const SweepJob<Rule> job, Interval groups, int worker) {
   using Element = typename Rule::Element;
   using Vector = typename VectorOf<typename Rule::Word>::Type;
   using Row = Slice<Vector, kRowBytes / sizeof(Vector)>;
   const keel::simd::FlushDenormals flushing;
-  const SweepJob<Rule> job = given;
+
   const int own = job.own_rows();
   const Index rows = job.stencil.within[job.steps];
   Row* const scratch = reinterpret_cast<Row*>(job.scratch) + 2 * rows * worker;
@@ -145,9 +145,10 @@ void Loops<Isa>::sweep(const SweepJob<Rule>& given, Interval groups, int worker)
       Row* to = step < job.steps ? scratch + step % 2 * rows
                                  : reinterpret_cast<Row*>(job.to + group * job.group_elements());
       for (int slot = 0; slot < job.stencil.within[job.steps - step]; ++slot) {
-        const int row = job.stencil.order[slot];
-        slot < job.stencil.solid ? advance_row<true>(job.rule, job.stencil, from, kRowBytes, row, to[row])
-                                 : advance_row<false>(job.rule, job.stencil, from, kRowBytes, row, to[row]);
+        const int row = job.stencil.turns[slot].row;
+        job.stencil.turns[slot].kind != Turn::kHoled
+            ? advance_row<true>(job.rule, job.stencil, from, kRowBytes, row, to[row])
+            : advance_row<false>(job.rule, job.stencil, from, kRowBytes, row, to[row]);
       }
     }
   }
@@ -160,7 +161,7 @@ template void Own::count(const CountJob<float>&, Index, Index, int64_t*);
 template void Own::count(const CountJob<double>&, Index, Index, int64_t*);
 template double Own::energy(const TripletJob<float>&, const Cell<3, int>&);
 template double Own::energy(const TripletJob<double>&, const Cell<3, int>&);
-template void Own::sweep(const SweepJob<Diffuse>&, Interval, int);
-template void Own::sweep(const SweepJob<Live>&, Interval, int);
+template void Own::sweep(SweepJob<Diffuse>, Interval, int);
+template void Own::sweep(SweepJob<Live>, Interval, int);
 
 }  // namespace domains

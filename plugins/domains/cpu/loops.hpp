@@ -22,7 +22,7 @@ struct Loops {
   static double energy(const TripletJob<Real>& job, const Cell<3, int>& tile);
 
   template <class Rule>
-  static void sweep(const SweepJob<Rule>& job, Interval groups, int worker);
+  static void sweep(SweepJob<Rule> job, Interval groups, int worker);
 };
 
 }  // namespace domains

@@ -15,36 +15,19 @@ constexpr int kKeptRows = 6;
 
 extern __shared__ uint4 memory[];
 
-/// A row's four neighbours, its own number and how many neighbours it has, in ten bits each.
-struct KeptRow {
-  uint32_t words[2];
-
-  __device__ static KeptRow of(uint32_t row, Links links) {
-    KeptRow kept{{0, row << 10}};
-    for (int link = 0; link < 4; ++link) {
-      if (links.rows[link] == Links::kNone) continue;
-      kept.words[link / 3] |= links.rows[link] << link % 3 * 10;
-      kept.words[1] += 1 << 20;
-    }
-    return kept;
-  }
-
-  __device__ uint32_t row() const { return words[1] >> 10 & 1023; }
-  __device__ bool has(int link) const { return words[1] >= (link + 1) << 20; }
-  __device__ uint32_t neighbour(int link) const { return words[link / 3] >> link % 3 * 10 & 1023; }
-};
-
-/// One thread's view of its block's slice, which is 2^shift threads, or `pitch` bytes, wide.
+/// One thread's view of its block's slice, which is 2^shift threads, or `pitch` bytes, wide. The block
+/// also fetches the group `lead` further on into the cache.
 template <class Rule>
 class Sweeper {
   using Element = typename Rule::Element;
   using Pack = Slice<typename Rule::Word, 4>;
 
  public:
-  __device__ Sweeper(const SweepJob<Rule>& job, int shift, int pitch)
+  __device__ Sweeper(const SweepJob<Rule>& job, int shift, int pitch, int lead)
       : job_(job),
         shift_(shift),
         pitch_(pitch),
+        lead_(lead),
         group_(blockIdx.x >> (kRowShift - shift)),
         first_pack_((blockIdx.x << shift) % (1 << kRowShift)),
         first_row_(threadIdx.x >> shift),
@@ -71,37 +54,40 @@ class Sweeper {
     }
   }
 
-  /// For few rows with at most four neighbours each. A thread's values, and where their neighbours lie, stay
-  /// in its registers.
+  /// For diffusion on whole rows, below 512, with at most four neighbours each. A thread's values and turns
+  /// stay in its registers.
   __device__ void run_kept() {
     start_loading();
-    KeptRow rows[kKeptRows];
-    KEEL_UNROLL
-    for (int i = 0; i < kKeptRows; ++i) {
-      const int row =
-          job_.stencil.order[smaller(first_row_ + i * row_step_, job_.stencil.within[job_.steps - 1] - 1)];
-      rows[i] = KeptRow::of(row, job_.stencil.links[row]);
-    }
     finish_loading();
+    // In each half of a word, a row's number becomes the offset of this thread's part of it.
+    const auto offsets = [&](uint32_t rows) { return rows * kRowBytes + from_ * 0x10001; };
+    uint3 turns[kKeptRows];
     Pack values[kKeptRows];
     KEEL_UNROLL
-    for (int i = 0; i < kKeptRows; ++i) values[i] = at(from_ + rows[i].row() * pitch_);
-    const int solid = job_.stencil.solid - first_row_;
-    for (int left = job_.steps - 1; left >= 0; --left) {
+    for (int i = 0; i < kKeptRows; ++i) {
+      const int slot = smaller(first_row_ + i * row_step_, job_.stencil.within[job_.steps - 1] - 1);
+      const uint4 turn = reinterpret_cast<const uint4*>(job_.stencil.turns)[slot];
+      turns[i] = {offsets(turn.x), offsets(turn.y), offsets(turn.z)};
+      values[i] = at(turns[i].z & 0xffff);
+    }
+    const uint32_t second = job_.stencil.within[job_.steps] * kRowBytes;
+    uint32_t buffer = 0;
+    for (int left = job_.steps - 1; left >= 0; --left, buffer ^= second) {
       const int due = job_.stencil.within[left] - first_row_;
       KEEL_UNROLL
       for (int i = 0; i < kKeptRows; ++i) {
         if (due <= i * row_step_) break;
-        // Keeps the compiler from unpacking all rows before the loop, for which it has too few registers.
-        asm volatile("" : "+r"(rows[i].words[0]), "+r"(rows[i].words[1]));
-        solid > i* row_step_ ? advance<true>(values[i], rows[i]) : advance<false>(values[i], rows[i]);
-        if (left > 0) at(to_ + rows[i].row() * pitch_) = values[i];
+        // Keeps the compiler from unpacking every turn before the loop, for which it has too few registers.
+        asm volatile("" : "+r"(turns[i].x), "+r"(turns[i].y), "+r"(turns[i].z));
+        take_turn(values[i], turns[i], buffer);
+        if (left > 0) at((buffer ^ second) + (turns[i].z & 0xffff)) = values[i];
       }
-      if (left > 0) turn();
+      if (left > 0) __syncthreads();
     }
     KEEL_UNROLL
     for (int i = 0; i < kKeptRows; ++i) {
-      if (first_row_ + i * row_step_ < job_.own_rows()) *in(job_.to, rows[i].row()) = values[i];
+      if (first_row_ + i * row_step_ < job_.own_rows())
+        *in(job_.to, (turns[i].z & 0xffff) / kRowBytes) = values[i];
     }
   }
 
@@ -117,23 +103,37 @@ class Sweeper {
     return reinterpret_cast<Pack*>(const_cast<Element*>(groups)) + start + (row << kRowShift);
   }
 
-  template <bool Solid>
-  __device__ void advance(Pack& own, KeptRow row) const {
+  /// Code without branches for each kind of turn.
+  template <int Kind = 1>
+  __device__ __forceinline__ void take_turn(Pack& own, uint3 turn, uint32_t buffer) const {
+    if constexpr (Kind < Turn::kHoled) {
+      if (turn.z >= (Kind + 1) * kRowBytes << 16) return take_turn<Kind + 1>(own, turn, buffer);
+    }
     Pack sum{{Rule::kNoSum, Rule::kNoSum, Rule::kNoSum, Rule::kNoSum}};
     KEEL_UNROLL
-    for (int link = 0; link < 4; ++link) {
-      if (!row.has(link)) break;
-      const Pack other = at(from_ + row.neighbour(link) * pitch_);
+    for (int link = 0; link < smaller(Kind, 4); ++link) {
+      const Pack other = at(buffer + ((link < 2 ? turn.x : turn.y) >> link % 2 * 16 & 0xffff));
       for (int i = 0; i < 4; ++i)
-        sum.words[i] = Rule::template add<Solid>(sum.words[i], own.words[i], other.words[i]);
+        sum.words[i] = Rule::template add<Kind != Turn::kHoled>(sum.words[i], own.words[i], other.words[i]);
     }
     for (int i = 0; i < 4; ++i) own.words[i] = job_.rule.next(own.words[i], sum.words[i]);
+  }
+
+  __device__ static void prefetch(const void* start, int rows) {
+    for (int row = threadIdx.x; row < rows; row += blockDim.x)
+      asm volatile("prefetch.global.L2 [%0];" : : "l"(static_cast<const char*>(start) + row * kRowBytes));
   }
 
   __device__ void start_loading() const {
     for (int row = first_row_; row < job_.own_rows(); row += row_step_)
       __pipeline_memcpy_async(&at(from_ + row * pitch_), in(job_.from, row), sizeof(Pack));
     __pipeline_commit();
+    // A block that starts a little later then waits only for the cache.
+    const Index later = Index{group_} + lead_;
+    if (first_pack_ != 0 || later >= job_.groups) return;
+    prefetch(job_.from + later * job_.group_elements(), job_.own_rows());
+    prefetch(job_.neighbours + later * job_.stencil.directions * job_.kLanes,
+             job_.stencil.directions * job_.kLanes / 32);
   }
 
   __device__ void finish_loading() const {
@@ -183,6 +183,7 @@ class Sweeper {
   const SweepJob<Rule>& job_;
   int shift_;
   uint32_t pitch_;
+  int lead_;
   uint32_t group_;
   int first_pack_;
   int first_row_;
@@ -194,14 +195,13 @@ class Sweeper {
 
 template <class Rule>
 __global__ void __launch_bounds__(kMostThreads, 3)
-    sweep_kernel(const __grid_constant__ SweepJob<Rule> job, int shift, int pitch) {
-  Sweeper<Rule>(job, shift, pitch).run();
+    sweep_kernel(const __grid_constant__ SweepJob<Rule> job, int shift, int pitch, int lead) {
+  Sweeper<Rule>(job, shift, pitch, lead).run();
 }
 
-template <class Rule>
 __global__ void __launch_bounds__(kMostThreads, 2)
-    kept_kernel(const __grid_constant__ SweepJob<Rule> job, int /*shift*/, int /*pitch*/) {
-  Sweeper<Rule>(job, kRowShift, kRowBytes).run_kept();
+    kept_kernel(const __grid_constant__ SweepJob<Diffuse> job, int /*shift*/, int /*pitch*/, int lead) {
+  Sweeper<Diffuse>(job, kRowShift, kRowBytes, lead).run_kept();
 }
 
 }  // namespace
@@ -214,19 +214,21 @@ void launch(const keel::Part& part, const SweepJob<Rule>& job) {
   // A slice leaves room for other blocks, whose loads then overlap its arithmetic.
   const auto fits = [&](int shift, int blocks) { return (16 * rows << shift) <= room / blocks - 1024; };
   const auto keeps = [&](int threads) { return (updated << kRowShift) <= kKeptRows * threads; };
-  const bool kept = job.steps > 2 && job.stencil.quads == 1 && job.stencil.within[job.steps] <= 1024 &&
-                    keeps(kMostThreads) && fits(kRowShift, 2);
+  const bool kept = std::is_same_v<Rule, Diffuse> && job.steps > 2 && job.stencil.quads == 1 &&
+                    job.stencil.within[job.steps] < 512 && keeps(kMostThreads) && fits(kRowShift, 2);
   int shift = kRowShift;
   while (!kept && shift > 0 && !fits(shift, shift > 1 ? 4 : 1)) --shift;
   const int bytes = 16 * rows << shift;
   int threads = 128;
   while (threads < kMostThreads && (kept ? !keeps(threads) : bytes > 112 * threads)) threads *= 2;
 
-  const auto kernel = kept ? kept_kernel<Rule> : sweep_kernel<Rule>;
+  auto kernel = sweep_kernel<Rule>;
+  if constexpr (std::is_same_v<Rule, Diffuse>) kernel = kept ? kept_kernel : kernel;
+  const int lead = attribute_of(part, cudaDevAttrMultiProcessorCount) / 2;
   keel::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
                    "reserve shared memory");
   kernel<<<job.groups << (kRowShift - shift), threads, bytes, keel::cuda_stream(part)>>>(job, shift,
-                                                                                         16 << shift);
+                                                                                         16 << shift, lead);
   keel::check_cuda(cudaGetLastError(), "advance an automaton");
 }
 

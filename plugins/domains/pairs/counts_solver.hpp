@@ -21,7 +21,7 @@ class CountsSolver {
                      "Where the last bin ends. The shorter it is, the fewer pairs are looked at.")
             .at_least(1e-30)
             .required(),
-        PointSet::kPrecision,
+        PointSet::precision_item(),
         PointSet::item("(N, 1), (N, 2) or (N, 3)"),
         keel::output("counts", "The pairs i < j with edges[b] <= distance < edges[b + 1], as int64.")
             .shaped("(bins)"),

@@ -14,7 +14,7 @@ class DistancesSolver {
 
   static std::span<const keel::Item> schema() {
     static const keel::Item items[] = {
-        PointSet::kPrecision, PointSet::item("(N, axes), with up to 65536 axes"),
+        PointSet::precision_item(), PointSet::item("(N, axes), with up to 65536 axes"),
         keel::output("distances",
                      "For the pairs (0, 1), (0, 2), ..., (1, 2), ..., in the precision in effect.")
             .shaped("(N (N - 1) / 2)")};

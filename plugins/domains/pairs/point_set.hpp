@@ -10,12 +10,14 @@ namespace domains {
 
 class PointSet {
  public:
-  static constexpr keel::Item kPrecision = keel::option("precision", KEEL_TYPE_CHOICE,
-                                                        "Of the arithmetic. `auto` is float32 for float32 "
-                                                        "points whose squares fit it, and otherwise float64.")
-                                               .one_of("auto|float32|float64")
-                                               .by_default("auto");
-  static constexpr keel::Item item(const char* shape) {
+  static keel::Item precision_item() {
+    return keel::option("precision", KEEL_TYPE_CHOICE,
+                        "Of the arithmetic. `auto` is float32 for float32 "
+                        "points whose squares fit it, and otherwise float64.")
+        .one_of("auto|float32|float64")
+        .by_default("auto");
+  }
+  static keel::Item item(const char* shape) {
     return keel::input("points", KEEL_TYPE_REAL, "A row for each point.").shaped(shape).required().restarts();
   }
 

@@ -16,7 +16,7 @@ class TripletsSolver {
   static std::span<const keel::Item> schema() {
     static const keel::Item items[] = {
         keel::option("coefficient", KEEL_TYPE_REAL, "C, in units of energy times length^9.").by_default("1"),
-        PointSet::kPrecision, PointSet::item("(N, 1), (N, 2) or (N, 3); N up to 2^20"),
+        PointSet::precision_item(), PointSet::item("(N, 1), (N, 2) or (N, 3); N up to 2^20"),
         keel::output("energy",
                      "The sum over i < j < k of C (1 + 3 cos a cos b cos c) / (r_ij r_jk r_ik)^3, for the "
                      "triangle's angles a, b and c, as float64.")
