@@ -63,7 +63,8 @@ TEST_CASE_FIXTURE(Folder, "points are read as people save them") {
         "\tx\ty\tz\tmass\n0\t1.5\t2\t-3\t7\n1\t0.1\t500\t6\n",
         "# made by savetxt\n# x y z q\n1.5 2 -3 1\n# more\n0.1 500 6 1\n",
         "Points\n  1.5   2 \t-3  \n\n1.0D-01 500 6\n", "1.5,2,-3\n0.1,500,6\n",
-        "2\n1 2 3\nC 1.5 2 -3\n8 0.1 500 6 0.25\n\n", " 2\r\n\r\nC 1.5 2 -3\r\nO 0.1 500 6\r\n"}) {
+        "#id,z,y,x\n#1,-3,2,1.5\n#2,6,500,0.1\n", "2\n1 2 3\nC 1.5 2 -3\n8 0.1 500 6 0.25\n\n",
+        " 2\r\n\r\nC 1.5 2 -3\r\nO 0.1 500 6\r\n"}) {
     CAPTURE(std::string(text));
     CHECK(points(write("p.txt", text)) == Values{1.5, 2, -3, 0.1, 500, 6});
   }
@@ -91,6 +92,8 @@ TEST_CASE_FIXTURE(Folder, "points that are doubtful or not finite are refused, n
   };
   refused("x,y\n1,2\n\n3,nan\n", {"line 4", "y = `nan`"});
   refused("x,y\n1,2\n1e999,4\n", {"line 3", "x = `1e999`"});
+  refused("x,y\n1,2\n#N/A,4\n", {"line 3", "#N/A"});
+  refused("#N/A,2\n3,4\n", {"line 1", "#N/A"});
   refused("x,y,z\n1,,3\n", {"line 2", "y = ``"});
   refused("x,y\n1,5,2,5\n", {"line 2", "4 values", "expected 2"});
   refused("1 2 3\n4 5\n", {"line 2", "expected 3"});

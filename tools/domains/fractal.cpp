@@ -188,9 +188,10 @@ void run_fractal(const Placement& placement, const FractalTask& task) {
     const Stopwatch clock;
     run_with_progress(solver);
     const double seconds = clock.seconds();
-    fmt::print("{}: {} steps of {} on {} cells took {:.3f} s on {}\n{} {:.12g}\n", solver.text("domain"),
+    fmt::print("{}: {} steps of {} on {} cells took {:.3f} s on {}\n{} {:.{}g}\n", solver.text("domain"),
                task.steps, life ? task.rule : "diffusion", solver.shape("state")[0], seconds,
-               session.device_summary(), life ? "Live cells:" : "Total:", solver.read<double>("total")[0]);
+               session.device_summary(), life ? "Live cells:" : "Total:", solver.read<double>("total")[0],
+               life ? 15 : 7);
     if (pictured) draw(solver, task.output, life, solver.integer("pixels"));
     if (bytes) bytes->write();
     if (floats) floats->write();

@@ -40,7 +40,13 @@ Text take_line(Text& text) {
 }
 
 bool is_empty_row(Text line) { return line.find_first_not_of(" \t,;\"\x1a") == Text::npos; }
-bool is_comment(Text line) { return trimmed(line).starts_with('#') || trimmed(line).starts_with("//"); }
+
+/// A mark and then a space, since a row may start with a name such as #1, or with a spreadsheet's #N/A.
+bool is_comment(Text line) {
+  line = trimmed(line);
+  const size_t marks = std::min(line.size(), line.find_first_not_of("#/"));
+  return marks > 0 && (marks == line.size() || is_blank(line[marks]));
+}
 
 /// The fields of a line, without their quotes and without any empty ones at the end.
 void split(Text line, char separator, Fields& fields) {
@@ -212,8 +218,7 @@ class Reader {
   }
 
   bool is_header(Text line) {
-    const Text names_text =
-        is_comment(line) ? line.substr(std::min(line.size(), line.find_first_not_of("#/ \t"))) : line;
+    const Text names_text = line.substr(std::min(line.size(), line.find_first_not_of("#/ ")));
     Text ahead = body_;
     Text next;
     while (!ahead.empty() && (is_empty_row(next) || is_comment(next))) next = take_line(ahead);
@@ -261,7 +266,7 @@ class Reader {
           fail(title,
                "is " + quoted(title) +
                    ", which is neither a point nor a header that names x and y; name the columns x, y and "
-                   "z, or start the line with # if it is a title");
+                   "z, or start the line with # and a space if it is a title");
         }
       }
       if (count > 3) {

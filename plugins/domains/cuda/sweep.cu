@@ -8,6 +8,11 @@ namespace domains {
 namespace {
 
 constexpr int kMostThreads = 512;
+#if __CUDA_ARCH__ == 750
+constexpr int kResidentBlocks = 2;  // It holds only 1024 threads.
+#else
+constexpr int kResidentBlocks = 3;
+#endif
 /// A thread takes 16 bytes of a row, so a whole row is 2^3 threads wide.
 constexpr int kRowShift = 3;
 /// The rows that a thread can keep in its registers from step to step.
@@ -194,7 +199,7 @@ class Sweeper {
 };
 
 template <class Rule>
-__global__ void __launch_bounds__(kMostThreads, 3)
+__global__ void __launch_bounds__(kMostThreads, kResidentBlocks)
     sweep_kernel(const __grid_constant__ SweepJob<Rule> job, int shift, int pitch, int lead) {
   Sweeper<Rule>(job, shift, pitch, lead).run();
 }
