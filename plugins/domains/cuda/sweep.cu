@@ -45,7 +45,7 @@ class Sweeper {
     start_loading();
     finish_loading();
     Pack next;
-    for (int left = job_.steps - 1; left > 0; --left, turn()) {
+    for (int left = job_.steps - 1; left > 0; --left, swap_buffers(from_, to_)) {
       for (int row = first_row_; row < job_.stencil.within[left]; row += row_step_) {
         advance_row<false>(job_.rule, job_.stencil, reinterpret_cast<const char*>(memory) + from_, pitch_,
                            row, next);
@@ -75,19 +75,20 @@ class Sweeper {
       turns[i] = {offsets(turn.x), offsets(turn.y), offsets(turn.z)};
       values[i] = at(turns[i].z & 0xffff);
     }
-    const uint32_t second = job_.stencil.within[job_.steps] * kRowBytes;
-    uint32_t buffer = 0;
-    for (int left = job_.steps - 1; left >= 0; --left, buffer ^= second) {
-      const int due = job_.stencil.within[left] - first_row_;
+    const int step_shift = __ffs(row_step_) - 1;
+    uint32_t now = 0;
+    uint32_t next = job_.stencil.within[job_.steps] * kRowBytes;
+    for (int left = job_.steps - 1; left >= 0; --left) {
+      const int last = (job_.stencil.within[left] - 1 - first_row_) >> step_shift;
       KEEL_UNROLL
       for (int i = 0; i < kKeptRows; ++i) {
-        if (due <= i * row_step_) break;
+        if (i > last) break;
         // Keeps the compiler from unpacking every turn before the loop, for which it has too few registers.
         asm volatile("" : "+r"(turns[i].x), "+r"(turns[i].y), "+r"(turns[i].z));
-        take_turn(values[i], turns[i], buffer);
-        if (left > 0) at((buffer ^ second) + (turns[i].z & 0xffff)) = values[i];
+        take_turn(values[i], turns[i], now);
+        at(next + (turns[i].z & 0xffff)) = values[i];
       }
-      if (left > 0) __syncthreads();
+      if (left > 0) swap_buffers(now, next);
     }
     KEEL_UNROLL
     for (int i = 0; i < kKeptRows; ++i) {
@@ -147,10 +148,10 @@ class Sweeper {
     __syncthreads();
   }
 
-  __device__ void turn() {
-    const uint32_t former = from_;
-    from_ = to_;
-    to_ = former;
+  __device__ static void swap_buffers(uint32_t& now, uint32_t& next) {
+    const uint32_t former = now;
+    now = next;
+    next = former;
     __syncthreads();
   }
 

@@ -114,6 +114,9 @@ class SimplexTiles {
         cell[1] += y;
         const auto layer = static_cast<uint32_t>(cell[M - 1]);
         if (!Whole && (layer < low_ || layer >= high_ || cell[1] > cell[M - 1])) continue;
+#if !defined(__CUDACC__) && !defined(__SANITIZE_ADDRESS__)
+#pragma GCC unroll 4
+#endif
         for (int x = 0; x < width; x += Across, cell[0] += Across) {
           if (Whole || (cell[0] >= 0 && cell[0] <= cell[1])) functor(domain_.spread(cell), index + x);
         }
