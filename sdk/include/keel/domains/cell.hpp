@@ -1,0 +1,54 @@
+// The coordinates that the domain maps take and give. The maps need no library, on a host or on a device.
+#pragma once
+
+#include <keel/kernel.hpp>
+
+#include <cstdint>
+
+namespace keel::domains {
+
+/// The index of a cell that is not in its domain.
+inline constexpr uint64_t kNone = ~uint64_t{0};
+
+/// The coordinates of a cell, from 0, with x first.
+template <int D, class T = uint64_t>
+struct Cell {
+  T x[D];
+
+  KEEL_INLINE constexpr T& operator[](int axis) { return x[axis]; }
+  KEEL_INLINE constexpr const T& operator[](int axis) const { return x[axis]; }
+
+  KEEL_INLINE constexpr bool operator==(const Cell& other) const {
+    bool equal = true;
+    for (int axis = 0; axis < D; ++axis) equal = equal && x[axis] == other.x[axis];
+    return equal;
+  }
+};
+
+/// The same coordinates in another type.
+template <class To, int D, class From>
+KEEL_INLINE constexpr Cell<D, To> cell_cast(const Cell<D, From>& cell) {
+  Cell<D, To> result{};
+  for (int axis = 0; axis < D; ++axis) result[axis] = static_cast<To>(cell[axis]);
+  return result;
+}
+
+/// From a cell to another nearby.
+using Step = Cell<3, int>;
+
+/// A coordinate that falls below 0 wraps round, to beyond every domain.
+KEEL_INLINE constexpr Cell<3> operator+(Cell<3> cell, const Step& step) {
+  for (int axis = 0; axis < 3; ++axis) cell[axis] += static_cast<uint64_t>(int64_t{step[axis]});
+  return cell;
+}
+
+/// Leaves a map's tables where they are. In a plugin, a `Workspace` takes its place, and copies them to the
+/// device; so can anything else with a `keep`.
+struct HostMemory {
+  template <class Vector>
+  static auto keep(const Vector& table) {
+    return table.data();
+  }
+};
+
+}  // namespace keel::domains
