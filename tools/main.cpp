@@ -5,6 +5,17 @@
 
 namespace {
 
+/// CLI11 would take 010 for octal.
+void read_integers_as_decimal(CLI::App& command) {
+  for (CLI::Option* option : command.get_options()) {
+    if (option->get_type_name().find("INT") == std::string::npos) continue;
+    option->transform([](std::string text) {
+      return text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
+    });
+  }
+  for (CLI::App* inner : command.get_subcommands({})) read_integers_as_decimal(*inner);
+}
+
 int run(int argc, char** argv) {
   if (argc > 1 && std::string_view(argv[1]) == "ultrasound")
     return tools::ultrasound_command(argc - 1, argv + 1);
@@ -60,6 +71,7 @@ int run(int argc, char** argv) {
 
   tools::add_domains_commands(app, *bench, placement);
 
+  read_integers_as_decimal(app);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::CallForHelp();

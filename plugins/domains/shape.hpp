@@ -33,7 +33,6 @@ inline std::vector<keel::Item> schema_with_shape(const char* choices,
       keel::input("mask", KEEL_TYPE_INT, "Any shape: not 0 at its cells. It is read on the host.")
           .shaped("(Ny, Nx) or (Nz, Ny, Nx)")
           .at_least(0)
-          .at_most(255)
           .geometry()};
   items.insert(items.end(), more);
   return items;
@@ -90,7 +89,13 @@ inline MaskTable mask_of(const keel::Part& part) {
   const bool usable = keel::same(given.device, keel::kHost) && given.element_bytes() == 1 &&
                       std::equal(given.strides, given.strides + given.rank, given.packed().strides);
   if (usable) return {reinterpret_cast<const uint8_t*>(given.data), given.rank, shape};
-  return {part.download<uint8_t>(given).data(), given.rank, shape};
+  std::vector<uint8_t> occupied;
+  occupied.reserve(given.size());
+  for (Index plane = 0; plane < given.shape[0]; ++plane) {
+    for (const uint64_t label : part.download<uint64_t>(given.slice(0, {plane, plane + 1})))
+      occupied.push_back(label != 0 ? 1 : 0);
+  }
+  return {occupied.data(), given.rank, shape};
 }
 
 }  // namespace domains

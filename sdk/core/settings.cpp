@@ -26,14 +26,18 @@ bool in_range(const keel_item& item, Extremes values) {
          values.maximum <= item.maximum;
 }
 
-std::string range_text(const keel_item& item) {
+/// Limits that are only those of the number's type are shown if `value` is beyond them.
+std::string range_text(const keel_item& item, double value) {
   std::string text = item.type == KEEL_TYPE_INT ? "a whole number" : "a finite number";
-  const bool has_minimum = item.minimum > -FLT_MAX;
+  const bool finite = std::isfinite(value);
+  const bool has_minimum = item.minimum > -FLT_MAX || (finite && value < item.minimum);
+  const double maximum = item.type == KEEL_TYPE_INT ? smaller(item.maximum, 9e18) : item.maximum;
   if (has_minimum) {
     text += fmt::format(" {} {}", (item.flags & KEEL_ITEM_ABOVE_MINIMUM) != 0 ? "above" : "of at least",
                         item.minimum);
   }
-  if (item.maximum < FLT_MAX) text += fmt::format(" {} at most {}", has_minimum ? "and" : "of", item.maximum);
+  if (item.maximum < FLT_MAX || (finite && value > maximum))
+    text += fmt::format(" {} at most {}", has_minimum ? "and" : "of", maximum);
   return text;
 }
 
@@ -92,7 +96,7 @@ Value checked_value(const keel_item& item, const Value& value) {
   const std::optional<double> real = as_real(value);
   const bool whole = real && *real == std::trunc(*real) && std::abs(*real) < 0x1p63;
   if (!real || !in_range(item, {*real, *real}) || (item.type == KEEL_TYPE_INT && !whole)) {
-    refuse(received() + "; expected " + range_text(item));
+    refuse(received() + "; expected " + range_text(item, real.value_or(0)));
   }
   if (item.type == KEEL_TYPE_REAL) return *real;
   return std::holds_alternative<int64_t>(value) ? value : Value(static_cast<int64_t>(*real));
@@ -126,7 +130,7 @@ void InputArray::survey(const keel_item& item, Arrays& arrays) {
   const Extremes value = arrays.survey(bad);
   const std::string text = value.minimum == value.maximum ? fmt::format("{:.9g}", value.minimum) : "NaN";
   const std::string where = view.size() > 1 ? fmt::format(" at entry {} of {}", entry + 1, view.size()) : "";
-  refuse(fmt::format("{} is {}{}; expected {}", title(item), text, where, range_text(item)));
+  refuse(fmt::format("{} is {}{}; expected {}", title(item), text, where, range_text(item, value.minimum)));
 }
 
 std::optional<Value> Settings::option(const keel_item& item) const {

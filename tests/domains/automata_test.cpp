@@ -163,6 +163,16 @@ TEST_CASE("the state is in the order of the map's indices, and the picture is it
   }
 }
 
+TEST_CASE("any label marks a cell, and what the start has in the holes does not count") {
+  std::vector<int16_t> mask(64, 256);
+  std::vector<float> start(64, 0.25F);
+  mask[9] = 0;
+  start[9] = 1e20F;
+  Solver solver(Context(config()), "diffusion");
+  solver.set("steps", 1).lend("mask", mask, {8, 8}).lend("initial", start, {8, 8}).run();
+  CHECK(solver.read<double>("total")[0] == 63 * 0.25);
+}
+
 TEST_CASE("a run can be reset, steered, saved and restored on other devices") {
   const Context context(config());
   const Boxed box = Boxed::fractal(named_rules()[0], 8);

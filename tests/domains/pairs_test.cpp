@@ -182,6 +182,15 @@ TEST_CASE("precision follows the points, unless it is set") {
                  [&] { cloud.solver(context, "pdist").set("precision", "float32").run(); });
 }
 
+TEST_CASE("new points in double precision are not rounded to an earlier single precision") {
+  const std::vector<float> near{0, 1};
+  const std::vector<double> far{1e8, 1e8 + 1};
+  Solver solver(Context(config()), "pdist");
+  solver.lend("points", near).run();
+  expect_refusal({"float32", "prepare again"}, [&] { solver.lend("points", far); });
+  CHECK(solver.run().read<double>("distances")[0] == 1);
+}
+
 TEST_CASE("bad points are refused by name") {
   const Context context(config());
   Cloud<double> cloud(40, 3);

@@ -18,7 +18,8 @@ inline std::vector<uint8_t> life_rule(const std::string& text) {
   const auto fail = [&] {
     keel::refuse("--rule is `" + text +
                  "`; expected the live neighbours for birth and for survival, such as B3/S23, or "
-                 "B5-7/S4,6,10 with counts up to 26");
+                 "B5-7/S4,6,10 with counts up to 26. Once a rule has a comma or a dash, adjacent digits are "
+                 "one count");
   };
   const std::string_view rule = text == "life" ? "B3/S23" : text.c_str();
   const bool listed = rule.find_first_of(",-") != std::string_view::npos;

@@ -50,7 +50,7 @@ NpyArray::NpyArray(const std::string& path) {
     if (view_.rank == KEEL_MAX_RANK) fail("it has more than 6 axes");
     keel::Index& axis = view_.shape[view_.rank++];
     at = std::from_chars(lengths.data() + at, lengths.data() + lengths.size(), axis).ptr - lengths.data();
-    if (axis == 0) fail("it is empty, or its shape is absurd");
+    if (axis == 0) fail("its shape (" + lengths + ") has no elements, or far too many");
     room /= axis;
   }
   if (room == 0) fail("it is shorter than its shape (" + lengths + ") needs");

@@ -5,6 +5,9 @@
 #include <keel/atomic.hpp>
 #include <keel/for_each.hpp>
 
+#include <bit>
+#include <cstring>
+
 namespace domains {
 namespace {
 
@@ -220,5 +223,18 @@ void Field::advance(const Rule& rule, Index steps) {
 
 template void Field::advance(const Diffuse&, Index);
 template void Field::advance(const Live&, Index);
+
+double greatest_magnitude(const keel::Part& part, const float* values, Index count) {
+  // The bits of magnitudes order as they do.
+  const keel::Buffer<int64_t> found(part, std::vector<int64_t>{0});
+  keel::for_each(part, count, [=, greatest = found.data()] KEEL_KERNEL(Index i) {
+    const double magnitude = fabsf(values[i]);
+    int64_t bits = 0;
+    memcpy(&bits, &magnitude, sizeof bits);
+    if (bits > keel::atomic_load(greatest)) keel::atomic_max(greatest, bits);
+  });
+  part.all_reduce(found.data(), 1, KEEL_REDUCE_MAX);
+  return std::bit_cast<double>(found.at(0));
+}
 
 }  // namespace domains

@@ -104,4 +104,7 @@ class Field {
   keel::ExchangePlan plan_;
 };
 
+/// Over all parts. Collective, and blocks.
+double greatest_magnitude(const keel::Part& part, const float* values, Index count);
+
 }  // namespace domains

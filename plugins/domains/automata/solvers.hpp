@@ -79,7 +79,13 @@ class Automaton {
     initial_ = {};
     initial_ = {part_, field_.cells().size() * kBytes};
     const Elements kept{initial_.data(), kBytes};
-    if (is_box(given.view)) return field_.pick(keel::Resident<float>(part_, given.view).data(), kept);
+    if (is_box(given.view)) {
+      field_.pick(keel::Resident<float>(part_, given.view).data(), kept);
+      // What lies in the holes does not count.
+      if (kBytes == sizeof(float))
+        bound_ = greatest_magnitude(part_, reinterpret_cast<float*>(initial_.data()), field_.cells().size());
+      return;
+    }
     const keel::View list = given.view.shaped_like(kept.view(keel::kHost, tiling().cells));
     part_.copy(kept.view(part_.device(), field_.cells().size()), list.slice(0, field_.cells()));
   }
@@ -151,6 +157,8 @@ class Automaton {
     part.resolve("fused_steps", Index{field_.depth()});
     const uint64_t longest = larger(tiling().box[0], tiling().box[1]);
     while (divide_up(longest, span_) > static_cast<uint64_t>(part.integer("pixels"))) span_ *= layout.scale;
+    // With a large scale, its next power would leave next to no picture.
+    if (span_ > 1 && layout.scale > 8) span_ = divide_up<uint64_t>(longest, part.integer("pixels"));
 
     const std::optional<keel::Input> given = part.input("initial");
     if (!given) return;

@@ -6,6 +6,34 @@
 #include <keel/domains/for_each.hpp>
 
 namespace domains {
+namespace {
+
+struct Cube {
+  Cell<3, double> low;
+  double extent;
+};
+
+/// A cube that is some times wider than the bulk of a sample, so that outliers do not coarsen the keys.
+template <class Real>
+Cube cube_around(const keel::Part& part, const Points<Real>& points) {
+  const Index count = smaller<Index>(points.count, 1024);
+  keel::View sample = keel::View::of(points.data, part.device(), {3, count});
+  sample.strides[0] = points.stride;
+  sample.strides[1] = points.count / count;
+  std::vector<double> values = part.download<double>(sample);
+  Cube cube{{}, 0};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::span own(values.data() + axis * count, count);
+    std::ranges::sort(own);
+    cube.low[axis] = own[count / 2];
+    cube.extent = larger(cube.extent, 64 * (own[count - 1 - count / 20] - own[count / 20]));
+  }
+  if (cube.extent == 0) cube.extent = 1;
+  for (int axis = 0; axis < 3; ++axis) cube.low[axis] -= cube.extent / 2;
+  return cube;
+}
+
+}  // namespace
 
 template <class Real>
 void load_points(const keel::Part& part, const keel::View& given, const Points<Real>& points) {
@@ -20,18 +48,17 @@ void load_points(const keel::Part& part, const keel::View& given, const Points<R
 }
 
 template <class Real>
-void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, double low, double high,
-                     Box<Real>* boxes) {
+void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, Box<Real>* boxes) {
   const int bits = planar ? 30 : 20;
   const double cells = (1 << bits) - 1;
-  const double extent = high > low ? high - low : 1;
+  const Cube cube = cube_around(part, points);
   keel::Buffer<uint64_t> keys(part, points.count);
   keel::Buffer<uint32_t> order(part, points.count);
   keel::for_each(part, points.count, [=, key = keys.data(), from = order.data()] KEEL_KERNEL(Index i) {
     Cell<3, uint32_t> cell{};
     for (int axis = 0; axis < 3; ++axis)
-      cell[axis] =
-          static_cast<uint32_t>(cells * smaller(larger((points.axis(axis)[i] - low) / extent, 0.0), 1.0));
+      cell[axis] = static_cast<uint32_t>(
+          cells * smaller(larger((points.axis(axis)[i] - cube.low[axis]) / cube.extent, 0.0), 1.0));
     key[i] = planar ? hilbert_key<2>({cell[0], cell[1]}, bits) : hilbert_key(cell, bits);
     from[i] = static_cast<uint32_t>(i);
   });
@@ -85,8 +112,8 @@ template void clear(const keel::Part&, int64_t*, Index);
 template void clear(const keel::Part&, double*, Index);
 template void load_points(const keel::Part&, const keel::View&, const Points<float>&);
 template void load_points(const keel::Part&, const keel::View&, const Points<double>&);
-template void sort_into_boxes(const keel::Part&, const Points<float>&, bool, double, double, Box<float>*);
-template void sort_into_boxes(const keel::Part&, const Points<double>&, bool, double, double, Box<double>*);
+template void sort_into_boxes(const keel::Part&, const Points<float>&, bool, Box<float>*);
+template void sort_into_boxes(const keel::Part&, const Points<double>&, bool, Box<double>*);
 template uint64_t first_coincident_pair(const keel::Part&, const Points<float>&);
 template uint64_t first_coincident_pair(const keel::Part&, const Points<double>&);
 

@@ -11,10 +11,9 @@ namespace domains {
 template <class Real>
 void load_points(const keel::Part& part, const keel::View& given, const Points<Real>& points);
 
-/// Sorts the points along the Hilbert curve through the cube from `low` to `high`, and finds each tile's box.
+/// Sorts the points along the Hilbert curve, and finds each tile's box.
 template <class Real>
-void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, double low, double high,
-                     Box<Real>* boxes);
+void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, Box<Real>* boxes);
 
 /// The rank of the first pair at distance 0, or `kNone`. Blocks.
 template <class Real>

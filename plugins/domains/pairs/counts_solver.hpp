@@ -55,10 +55,9 @@ class CountsSolver {
 
   void update(const std::string& /*input*/) {
     points_.load();
-    const keel::Input given = points_.given();
+
     points_.visit([&]<class Real>(const Points<Real>& points) {
-      sort_into_boxes(part_, points, points_.axes() < 3, given.minimum, given.maximum,
-                      reinterpret_cast<Box<Real>*>(boxes_));
+      sort_into_boxes(part_, points, points_.axes() < 3, reinterpret_cast<Box<Real>*>(boxes_));
     });
   }
 

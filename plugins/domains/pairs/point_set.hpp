@@ -59,6 +59,12 @@ class PointSet {
 
   void load() const {
     require_suitable(reach());
+    if (single_ && part_.choice("precision") == "auto" &&
+        !keel::same(given().view.dtype, keel::dtype_of<float>())) {
+      keel::refuse(
+          "input `points` was float32 when the solver was prepared, and now is not; prepare again, or set "
+          "option `precision`");
+    }
     const keel::View rows = given().view.shaped_like(keel::View::of(data_, keel::kHost, {count_, axes_}));
     visit([&](const auto& points) { load_points(part_, rows, points); });
   }

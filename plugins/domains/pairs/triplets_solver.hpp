@@ -86,7 +86,8 @@ class TripletsSolver {
     energy_ = coefficient_ * std::ldexp(std::accumulate(sums.begin(), sums.end(), 0.0), 9 * exponent_);
     if (std::isfinite(energy_)) return;
     keel::refuse(
-        std::string("the energy overflows, since some of `points` are very close together; ") +
+        std::string("the energy overflows, since some of `points` are very close together for the extent of "
+                    "them all;  ") +
         (points_.real_bytes() == 4 ? "set option `precision` to float64" : "use a smaller unit of length"));
   }
 

@@ -12,23 +12,27 @@ template <int M>
 class Unranking {
  public:
   Unranking(uint32_t first, uint32_t last)
-      : first_(simplex_size<M>(first)), end_(simplex_size<M>(last + 1)) {}
+      : first_(simplex_size<M>(first)),
+        end_(simplex_size<M>(last + 1)),
+        row_(larger<uint64_t>(
+            1, divide_up(end_ - first_, larger<uint64_t>(1, divide_up(end_ - first_, kLongestRow))))) {}
 
   Block grid() const {
-    return {static_cast<uint32_t>(smaller(end_ - first_, kRow)),
-            static_cast<uint32_t>(divide_up(end_ - first_, kRow)), 1};
+    return {static_cast<uint32_t>(row_), static_cast<uint32_t>(divide_up(end_ - first_, row_)), 1};
   }
 
   KEEL_INLINE bool locate(const Block& block, Cell<M, uint32_t>& cell) const {
-    const uint64_t rank = first_ + block[1] * kRow + block[0];
+    const uint64_t rank = first_ + block[1] * row_ + block[0];
     cell = cell_cast<uint32_t>(simplex_cell<M>(rank));
     return rank < end_;
   }
 
  private:
-  static constexpr uint64_t kRow = uint64_t{1} << 24;
+  static constexpr uint64_t kLongestRow = uint64_t{1} << 24;
   uint64_t first_;
   uint64_t end_;
+  /// The grid's rows are equally full.
+  uint64_t row_;
 };
 
 /// Tiles of `Side` cells, each for a block of `Across` by `Down` threads. All three are powers of two.
