@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "particles/command_line.hpp"
 #include "placement_flags.hpp"
 
 namespace {
@@ -53,6 +54,8 @@ int run(int argc, char** argv) {
   exchange->add_flag("--mpi", placement.mpi, "Time the link between the ranks of mpirun instead");
   add_placement(*exchange, placement);
   exchange->callback([&] { tools::bench_exchange(placement, grid); });
+
+  tools::add_particles_commands(app, *bench, placement);
 
   try {
     app.parse(argc, argv);
