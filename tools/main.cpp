@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "domains/command_line.hpp"
 #include "particles/command_line.hpp"
 #include "placement_flags.hpp"
 
@@ -55,6 +56,7 @@ int run(int argc, char** argv) {
   add_placement(*exchange, placement);
   exchange->callback([&] { tools::bench_exchange(placement, grid); });
 
+  tools::add_domains_commands(app, *bench, placement);
   tools::add_particles_commands(app, *bench, placement);
 
   try {
