@@ -26,6 +26,7 @@ std::string values_of(const keel_item& item) {
   if (*item.fallback != '\0') add(fmt::format("default {}", item.fallback));
   if ((item.flags & KEEL_ITEM_REQUIRED) != 0) add("required");
   if ((item.flags & KEEL_ITEM_LIVE) != 0) add("live");
+  if ((item.flags & KEEL_ITEM_RESIZABLE) != 0) add("may change shape");
   if ((item.flags & KEEL_ITEM_RESTARTS) != 0) add("restarts the run");
   if ((item.flags & KEEL_ITEM_ON_REQUEST) != 0) add("on request");
   // A bar would end the table's cell.

@@ -1,0 +1,7 @@
+find_package(Qhull CONFIG REQUIRED)
+# Distances must round alike on every back end.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off> $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>)
+keel_add_plugin(particles ALGORITHMS
+  SOURCES graph.cpp schema.cpp solvers.cpp task.cpp
+  KERNELS engine.cpp search.cpp
+  LIBRARIES Qhull::qhull_r fmt::fmt-header-only Threads::Threads)

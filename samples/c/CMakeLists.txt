@@ -10,3 +10,7 @@ foreach(sample pulse bmode)
   set_target_properties(${sample} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${sample} PRIVATE Keel::keel m)
 endforeach()
+
+add_executable(dynamics dynamics.c)
+set_target_properties(dynamics PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(dynamics PRIVATE Keel::keel m)

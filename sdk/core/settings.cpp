@@ -109,6 +109,7 @@ InputArray InputArray::uniform(const keel_item& item, const Value& value) {
 
 void InputArray::survey(const keel_item& item, Arrays& arrays) {
   if (lacks_data()) refuse(title(item) + " has a shape but no data");
+  if ((item.flags & KEEL_ITEM_SELF_CHECKED) != 0) return;
   extremes = arrays.survey(view);
   if (in_range(item, extremes)) return;
 

@@ -110,17 +110,27 @@ void Solver::set_input(const std::string& name, const std::optional<View>& view)
 
 void Solver::replace_input(const keel_item& item, InputArray array) {
   const auto former = settings_.inputs.find(item.name);
+  const bool resizable = (item.flags & KEEL_ITEM_RESIZABLE) != 0;
   const bool live = (item.flags & KEEL_ITEM_LIVE) != 0 && !needs_prepare() && entry_.cpu->update != nullptr &&
-                    former != settings_.inputs.end() && former->second.view.fits(array.view);
+                    (resizable || (former != settings_.inputs.end() && former->second.view.fits(array.view)));
   if (live) context_->together([&] { array.survey(item, context_->arrays()); });
-  settings_.inputs.insert_or_assign(item.name, std::move(array));
-  changed_ |= !live;
-  if (!live) return;
-  fingerprint_ = share_surveys();
+  auto replaced = settings_.inputs.extract(item.name);
+  settings_.inputs.emplace(item.name, std::move(array));
   // If the plugin cannot take it in, only a new plan will do.
   changed_ = true;
-  context_->on_each_seat(
-      [&](int seat) { check_plugin(parts_[seat].type.update(parts_[seat].instance, item.name)); });
+  if (!live) return;
+  try {
+    const uint64_t fingerprint = share_surveys();
+    context_->on_each_seat(
+        [&](int seat) { check_plugin(parts_[seat].type.update(parts_[seat].instance, item.name)); });
+    fingerprint_ = fingerprint;
+  } catch (const Error& error) {
+    if (!resizable || error.status() != KEEL_ERROR_ARGUMENT) throw;
+    settings_.inputs.erase(item.name);
+    settings_.inputs.insert(std::move(replaced));
+    changed_ = false;
+    throw;
+  }
   changed_ = false;
   if ((item.flags & KEEL_ITEM_RESTARTS) != 0) reset();
 }

@@ -22,6 +22,8 @@ struct Item : keel_item {
   constexpr Item required() const { return flagged(KEEL_ITEM_REQUIRED); }
   constexpr Item live() const { return flagged(KEEL_ITEM_LIVE); }
   constexpr Item restarts() const { return flagged(KEEL_ITEM_LIVE | KEEL_ITEM_RESTARTS); }
+  constexpr Item resizable() const { return flagged(KEEL_ITEM_LIVE | KEEL_ITEM_RESIZABLE); }
+  constexpr Item self_checked() const { return flagged(KEEL_ITEM_SELF_CHECKED); }
   constexpr Item geometry() const { return flagged(KEEL_ITEM_GEOMETRY); }
   constexpr Item incidental() const { return flagged(KEEL_ITEM_INCIDENTAL); }
   constexpr Item on_request() const { return flagged(KEEL_ITEM_ON_REQUEST); }

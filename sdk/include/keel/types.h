@@ -61,7 +61,13 @@ enum {
   KEEL_ITEM_ON_REQUEST = 8,    /* An output that exists only if requested before `prepare`. */
   KEEL_ITEM_GEOMETRY = 16,     /* An input whose values decide how much memory the problem needs. */
   KEEL_ITEM_INCIDENTAL = 32,   /* An option that is no part of the problem: a saved state suits any value. */
-  KEEL_ITEM_RESTARTS = 64      /* A live input whose replacement takes the solver back to step 0. */
+  KEEL_ITEM_RESTARTS = 64,     /* A live input whose replacement takes the solver back to step 0. */
+  /* A live input that may be replaced at another shape, or first be given after `prepare`. A solver that
+   * refuses the new one, with KEEL_ERROR_ARGUMENT, goes on with the former. */
+  KEEL_ITEM_RESIZABLE = 128,
+  /* An input whose values only the solver reads and checks. They have no extremes, and no part in the
+   * fingerprint. */
+  KEEL_ITEM_SELF_CHECKED = 256
 };
 
 /* One option, input or output of a solver. Strings are UTF-8, never NULL, and live as long as the process. */

@@ -1,0 +1,222 @@
+// The GPU's ordered lists of neighbours.
+//
+// A lane keeps its best in registers, sorted. Inserting one at a time would make the whole warp wait for each
+// lane's every hit, so hits wait in shared memory and are merged a batch at a time, by sorting networks.
+#pragma once
+
+#include "nearest.hpp"
+
+namespace particles {
+
+using detail::kAllLanes;
+using detail::kSearchWarps;
+using detail::lane_number;
+
+template <class Real>
+struct alignas(8) Entry {
+  int id;
+  Real distance;
+
+  __device__ static Entry nobody() { return {kNobody, kInfinity<Real>}; }
+
+  __device__ __forceinline__ bool operator<(const Entry& other) const {
+    if constexpr (sizeof(Real) == 4) {
+      // Distances are not negative, so their bits are in order.
+      const auto bits = [](const Entry& entry) {
+        return uint64_t{__float_as_uint(entry.distance)} << 32 | static_cast<unsigned>(entry.id);
+      };
+      return bits(*this) < bits(other);
+    } else {
+      return precedes(distance, id, other.distance, other.id);
+    }
+  }
+};
+
+template <class T>
+__device__ __forceinline__ void put_in_order(T& a, T& b) {
+  const bool swap = b < a;
+  const T low = swap ? b : a;
+  b = swap ? a : b;
+  a = low;
+}
+
+/// Batcher's odd-even merge of the two sorted halves of `Count` elements, `Step` apart.
+template <int Count, int Step, class T>
+__device__ __forceinline__ void merge_halves(T* list) {
+  if constexpr (Count > 2) {
+    merge_halves<Count / 2, 2 * Step>(list);
+    merge_halves<Count / 2, 2 * Step>(list + Step);
+  }
+  KEEL_UNROLL
+  for (int i = Count > 2 ? 1 : 0; i + 1 < Count; i += 2) put_in_order(list[i * Step], list[(i + 1) * Step]);
+}
+
+template <int Count, class T>
+__device__ __forceinline__ void sort_network(T* list) {
+  if constexpr (Count > 1) {
+    sort_network<Count / 2>(list);
+    sort_network<Count / 2>(list + Count / 2);
+    merge_halves<Count, 1>(list);
+  }
+}
+
+/// Sorts a list that rises and then falls.
+template <int Count, class T>
+__device__ __forceinline__ void sort_bitonic(T* list) {
+  if constexpr (Count > 1) {
+    KEEL_UNROLL
+    for (int i = 0; i < Count / 2; ++i) put_in_order(list[i], list[i + Count / 2]);
+    sort_bitonic<Count / 2>(list);
+    sort_bitonic<Count / 2>(list + Count / 2);
+  }
+}
+
+/// Finds the first `wanted`, at most `K`, that come after `floor`.
+template <class Real, int K>
+struct NearestVisitor : Threshold<Real> {
+  static constexpr int kBatch = keel::smaller(K, 8);
+  /// A column for each lane, and one more to keep a transpose free of bank conflicts.
+  using Waiting = Entry<Real>[kBatch][kWidth + 1];
+
+  const Space<Real>& space;
+  Point<Real> point;
+  int self;
+  Entry<Real> floor;
+  Waiting& waiting;
+  int queued = 0;
+  /// Those wanted come last, so that the threshold is always in the same register.
+  Entry<Real> best[K];
+
+  __device__ __forceinline__ void take(const detail::Tile<Real>& tile, bool last) {
+    unsigned hits = tile.template within<false>(space, point, this->bound);
+    for (bool more = true; more;) {
+      for (; hits != 0 && queued < kBatch; hits &= hits - 1) {
+        const int i = __ffs(hits) - 1;
+        const Entry<Real> hit{tile.id(i), space.distance(point, tile.point(i))};
+        waiting[queued][lane_number()] = hit;
+        queued += hit.distance <= this->bound && hit.id != self ? 1 : 0;
+      }
+      more = __any_sync(kAllLanes, queued == kBatch || (last && queued > 0));
+      if (more) merge();
+    }
+  }
+
+  __device__ __forceinline__ void merge() {
+    Entry<Real> batch[kBatch];
+    KEEL_UNROLL
+    for (int i = 0; i < kBatch; ++i) {
+      Entry<Real> hit = waiting[i][lane_number()];
+      hit.distance = std::sqrt(i < queued ? hit.distance : 1);
+      batch[i] = i < queued && (floor.id == kNobody || floor < hit) ? hit : Entry<Real>::nobody();
+    }
+    queued = 0;
+    sort_network<kBatch>(batch);
+    KEEL_UNROLL
+    for (int i = 0; i < kBatch; ++i) put_in_order(best[K - 1 - i], batch[i]);
+    sort_bitonic<K>(best);
+    if (this->bound >= 0) this->tighten(best[K - 1].distance, best[K - 1].id);
+  }
+};
+
+/// Finds columns `first` to `first + K` of the result, or as many as there are. `Resumes` if `first` is not
+/// 0.
+template <class Real, int K, bool Resumes>
+struct NearestSearch {
+  static constexpr int kBlocks = K * sizeof(Real) <= 16 ? 8 : K * sizeof(Real) <= 64 ? 5 : 3;
+  using Visitor = NearestVisitor<Real, K>;
+  NearestJob<Real> job;
+  int first;
+
+  __device__ void operator()(const Particle<Real>& query) const {
+    __shared__ typename Visitor::Waiting waiting[kSearchWarps];
+    const Question<Real>& question = job.question;
+    const int row = query.id == kNobody ? kNobody : static_cast<int>(question.rows.row_of(query.id));
+    Visitor visitor{{},
+                    question.forest.space,
+                    query.position,
+                    question.own() ? query.id : kNobody,
+                    Entry<Real>::nobody(),
+                    waiting[threadIdx.x / kWidth]};
+    if (Resumes && first > 0 && row != kNobody) {
+      const Index before = Index{row} * job.k + first - 1;
+      visitor.floor = {job.ids[before], job.distances[before]};
+    }
+    if (row == kNobody || (Resumes && first > 0 && visitor.floor.id == kNobody)) visitor.bound = -1;
+    const int unused = K - keel::smaller(K, job.k - first);
+    KEEL_UNROLL
+    for (int i = 0; i < K; ++i) visitor.best[i] = i < unused ? Entry<Real>{0, 0} : Entry<Real>::nobody();
+    detail::walk(question.forest, query.position, visitor, question.own() ? query.slot / kWidth : kNobody);
+    store(visitor, row, first - unused);
+  }
+
+  /// Through shared memory, so that neighbouring lanes write neighbouring columns.
+  __device__ __forceinline__ void store(const Visitor& visitor, int row, int first_column) const {
+    constexpr int batch = Visitor::kBatch;
+    const int lane = lane_number();
+    KEEL_UNROLL
+    for (int start = 0; start < K; start += batch) {
+      __syncwarp();
+      KEEL_UNROLL
+      for (int i = 0; i < batch; ++i) visitor.waiting[i][lane] = visitor.best[start + i];
+      __syncwarp();
+      const int column = first_column + start + lane % batch;
+#pragma unroll 1
+      for (int owner = lane / batch; owner < kWidth; owner += kWidth / batch) {
+        const Index to = __shfl_sync(kAllLanes, row, owner);
+        if (to == kNobody || column < first) continue;
+        const Entry<Real> entry = visitor.waiting[lane % batch][owner];
+        job.ids[to * job.k + column] = entry.id;
+        job.distances[to * job.k + column] = entry.distance;
+      }
+    }
+  }
+};
+
+template <class Real, int K, bool Resumes>
+void find_in_passes(const Part& part, const NearestJob<Real>& job) {
+  for (int first = 0; first < job.k; first += K)
+    detail::for_each_query(part, job.question.queries, NearestSearch<Real, K, Resumes>{job, first});
+}
+
+template <class Real>
+void find_nearest(const Part& part, const NearestJob<Real>& job) {
+  if (job.k <= 4) return find_in_passes<Real, 4, false>(part, job);
+  if constexpr (sizeof(Real) == 4) {
+    job.k <= 16 ? find_in_passes<Real, 16, false>(part, job) : find_in_passes<Real, 32, true>(part, job);
+  } else {
+    find_in_passes<Real, 16, true>(part, job);
+  }
+}
+
+/// A warp sorts a list by a bitonic network whose comparisons all point one way, so that any length will do.
+template <class Real>
+__global__ void sort_lists_kernel(Index rows, const Index* offsets, int* all_ids, Real* all_distances) {
+  const Index row = detail::warp_number();
+  if (row >= rows) return;
+  const auto length = static_cast<unsigned>(offsets[row + 1] - offsets[row]);
+  int* const ids = all_ids + offsets[row];
+  Real* const distances = all_distances + offsets[row];
+  for (unsigned run = 1; run < length; run *= 2) {
+    for (unsigned step = run; step > 0; step /= 2) {
+      for (unsigned pair = lane_number();; pair += kWidth) {
+        const unsigned a = pair + (pair & -step);
+        const unsigned b = a ^ (step == run ? 2 * run - 1 : step);
+        if (a >= length) break;
+        if (b >= length) continue;
+        const Entry<Real> low{ids[a], distances[a]};
+        const Entry<Real> high{ids[b], distances[b]};
+        if (!(high < low)) continue;
+        ids[a] = high.id, distances[a] = high.distance;
+        ids[b] = low.id, distances[b] = low.distance;
+      }
+      __syncwarp();
+    }
+  }
+}
+
+template <class Real>
+void sort_lists(const Part& part, Index rows, const Index* offsets, int* ids, Real* distances) {
+  detail::launch_warps<8>(part, rows, sort_lists_kernel<Real>, rows, offsets, ids, distances);
+}
+
+}  // namespace particles

@@ -1,0 +1,74 @@
+// Joins the answers that several parts have given to the same queries.
+#pragma once
+
+#include "route.hpp"
+
+namespace particles {
+
+template <class Real>
+struct List {
+  int* ids;
+  Real* distances;
+  Index length;
+};
+
+/// Leaves the first `room` of both sorted lists in `to`. It works from the back, and so in place.
+template <class Real>
+KEEL_INLINE void merge_lists(const List<Real>& to, const List<Real>& from, Index room) {
+  for (Index kept = to.length - 1, added = from.length - 1; added >= 0;) {
+    const Index place = kept + added + 1;
+    const bool keep =
+        kept >= 0 && precedes(from.distances[added], from.ids[added], to.distances[kept], to.ids[kept]);
+    if (place < room) {
+      to.ids[place] = keep ? to.ids[kept] : from.ids[added];
+      to.distances[place] = keep ? to.distances[kept] : from.distances[added];
+    }
+    --(keep ? kept : added);
+  }
+}
+
+/// Queues `join(entry, row)` for each of a route's rows. A row may occur once for each part, so parts take
+/// turns, which also gives sums a fixed order.
+template <class Join>
+void for_each_reply(const Part& part, const Route& route, Join join) {
+  const uint32_t* const rows = route.rows.data();
+  for (int peer = 0; peer < part.count(); ++peer) {
+    const Index first = route.sent[peer];
+    keel::for_each(part, route.sent[peer + 1] - first,
+                   [=] KEEL_KERNEL(Index i) { join(first + i, Index{rows[first + i]}); });
+  }
+}
+
+template <class T>
+void add_replies(const Part& part, const Route& route, const T* from, T* to, Index width) {
+  for_each_reply(part, route, [=] KEEL_KERNEL(Index entry, Index row) {
+    for (Index j = 0; j < width; ++j) to[row * width + j] += from[entry * width + j];
+  });
+}
+
+/// For `Kind::within`, the lists of `whole` are open, and its counts say how much of each is filled.
+template <class Real>
+void merge_replies(const Part& part, const Task& task, const Route& route, const Answers<Real>& replies,
+                   const Answers<Real>& whole) {
+  if (task.kind == Kind::count)
+    return add_replies(part, route, replies.counts.data(), whole.counts.data(), 1);
+  if (task.kind == Kind::density || task.kind == Kind::forces)
+    return add_replies(part, route, replies.values.data(), whole.values.data(), task.width());
+  const Index k = task.k;
+  const List<Real> from{replies.ids.data(), replies.values.data(), k};
+  const List<Real> to{whole.ids.data(), whole.values.data(), k};
+  const Index* const from_offsets = replies.offsets.data();
+  const Index* const to_offsets = whole.offsets.data();
+  int* const counts = whole.counts.data();
+  for_each_reply(part, route, [=] KEEL_KERNEL(Index entry, Index row) {
+    const Index source = k > 0 ? entry * k : from_offsets[entry];
+    const Index target = k > 0 ? row * k : to_offsets[row];
+    const Index added = k > 0 ? k : from_offsets[entry + 1] - source;
+    const Index kept = k > 0 ? (to.ids[target] == kNobody ? 0 : k) : counts[row];
+    merge_lists<Real>({to.ids + target, to.distances + target, kept},
+                      {from.ids + source, from.distances + source, added}, k > 0 ? k : kept + added);
+    if (k == 0) counts[row] += static_cast<int>(added);
+  });
+}
+
+}  // namespace particles

@@ -1,0 +1,104 @@
+#include "task.hpp"
+
+#include <keel/particles/layout.hpp>
+
+#include <fmt/format.h>
+
+namespace particles {
+namespace {
+
+using keel::refuse;
+
+void read_search(const Part& part, Task& task) {
+  if (part.is_set("k") == part.is_set("radius") && part.choice("search") == "auto") {
+    refuse(part.is_set("k") ? "options `k` and `radius` are both set; set `search` to say which is meant"
+                            : "neither option `k` nor option `radius` is set; expected one of them");
+  }
+  std::string search = part.choice("search");
+  if (search == "auto") search = part.is_set("k") ? "nearest" : "radius";
+  part.resolve("search", search.c_str());
+  task.kind = search == "nearest" ? Kind::nearest : search == "radius" ? Kind::within : Kind::count;
+  if (task.kind == Kind::nearest) {
+    task.k = static_cast<int>(part.integer("k"));
+  } else {
+    task.radius = part.real("radius");
+  }
+  task.most_pairs = part.is_set("max_pairs") ? part.integer("max_pairs") : LONG_MAX;
+}
+
+void read_periods(const Part& part, Task& task) {
+  const auto given = part.input("periods");
+  if (!given) return;
+  if (given->view.size() != 1 && given->view.size() != task.dimensions) {
+    refuse(fmt::format("input `periods` has {} values; expected 1, or {} for points in {} dimensions",
+                       given->view.size(), task.dimensions, task.dimensions));
+  }
+  const std::vector<double> lengths = part.download<double>(given->view);
+  const bool sums = task.kind == Kind::density || task.kind == Kind::forces;
+  for (int axis = 0; axis < task.dimensions; ++axis) {
+    const double length = task.periods[axis] = lengths[axis % lengths.size()];
+    if (length > 0 && length < 1e-18)
+      refuse(fmt::format("input `periods` holds {}; expected 0, or at least 1e-18", length));
+    if (sums && length > 0 && length < 2 * task.radius) {
+      refuse(fmt::format(
+          "input `periods` holds {}; expected at least {}, twice the range of the interaction, since "
+          "only the nearest image counts",
+          length, 2 * task.radius));
+    }
+  }
+}
+
+}  // namespace
+
+keel::View points_of(const Part& part, const std::string& name, int dimensions) {
+  const keel::View view = part.input(name)->view;
+  if (view.rank != 2 || view.shape[1] != dimensions) {
+    refuse(fmt::format(
+        "input `{}` has shape {}; expected (rows, {}){}", name, view.shape_text(), dimensions,
+        name == "positions" ? ", and 2 or 3 coordinates until the next `prepare`" : ", like `positions`"));
+  }
+  if (view.shape[0] > keel::particles::kMostParticles)
+    refuse(fmt::format("input `{}` has {} rows; expected at most {}", name, view.shape[0],
+                       keel::particles::kMostParticles));
+  return view;
+}
+
+Task::Task(const Part& part, Family family)
+    : first_id(static_cast<int>(part.integer("index_base"))),
+      separate_queries(family != Family::lennard_jones && part.input("queries")),
+      use_graph(part.choice("graph") == "on") {
+  const keel::View positions = part.input("positions")->view;
+  if (positions.rank != 2 || positions.shape[1] < 2 || positions.shape[1] > 3)
+    refuse("input `positions` has shape " + positions.shape_text() + "; expected (N, 2) or (N, 3)");
+  dimensions = static_cast<int>(positions.shape[1]);
+  const auto is_single = [&](const char* name) {
+    return keel::same(points_of(part, name, dimensions).dtype, keel::dtype_of<float>());
+  };
+  const bool singles = is_single("positions") && (!separate_queries || is_single("queries"));
+  const std::string precision = part.choice("precision");
+  double_precision = precision == "auto" ? !singles : precision == "float64";
+  part.resolve("precision", double_precision ? "float64" : "float32");
+
+  if (family == Family::neighbors) {
+    read_search(part, *this);
+  } else if (family == Family::sph_density) {
+    kind = Kind::density;
+    radius = 2 * part.real("smoothing_length");
+    wendland = part.choice("kernel") == "wendland";
+  } else {
+    kind = Kind::forces;
+    epsilon = part.real("epsilon");
+    sigma = part.real("sigma");
+    radius = part.is_set("cutoff") ? part.real("cutoff") : 2.5 * sigma;
+    part.resolve("cutoff", radius);
+  }
+  read_periods(part, *this);
+}
+
+void Task::require_enough(Index present) const {
+  if (kind != Kind::nearest || k < present || (separate_queries && k == present)) return;
+  refuse(fmt::format("option `k` is {}; expected {} the number of particles, which is {}", k,
+                     separate_queries ? "at most" : "less than", present));
+}
+
+}  // namespace particles

@@ -1,0 +1,53 @@
+// A forest whose Delaunay graph is renewed on another thread, while updates go on.
+#pragma once
+
+#include "graph.hpp"
+#include "task.hpp"
+
+#include <keel/particles/forest.hpp>
+
+#include <future>
+
+namespace particles {
+
+using namespace keel::particles;
+
+template <class Real>
+class TendedForest : public Forest<Real> {
+ public:
+  TendedForest(const Part& part, const Space<Real>& space, bool use_graph)
+      : Forest<Real>(part, space), use_graph_(use_graph) {}
+
+  void update(const Particles<Real>& particles, const Box<Real>& bounds, bool same_ids) {
+    const Index builds = this->history().builds;
+    Forest<Real>::update(particles, bounds, same_ids);
+    const ForestHistory& now = this->history();
+    // A graph is taken up after a set number of updates, however soon it is ready, so that every run is
+    // alike.
+    if (pending_.valid() && ++waited_ == kUpdatesToWait) {
+      const Graph graph = pending_.get();
+      if (sampled_.builds == now.builds) this->join(graph);
+    }
+    const bool stale = !this->joined() || now.trees_rebuilt - sampled_.trees_rebuilt > this->view().trees;
+    if (!use_graph_ || pending_.valid() || !stale || now.builds != builds || this->view().trees < 2) return;
+    pending_ = std::async(std::launch::async, triangulate, as_points<double>(this->sites()),
+                          this->view().space.dimensions);
+    sampled_ = now;
+    waited_ = 0;
+    ++triangulations_;
+  }
+
+  Index triangulations() const { return triangulations_; }
+
+ private:
+  static constexpr int kUpdatesToWait = 12;
+
+  bool use_graph_;
+  std::future<Graph> pending_;
+  /// When the sites of the latest graph were taken.
+  ForestHistory sampled_;
+  int waited_ = 0;
+  Index triangulations_ = 0;
+};
+
+}  // namespace particles

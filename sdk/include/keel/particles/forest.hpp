@@ -1,0 +1,174 @@
+// A forest of small k-d trees over the particles of one part, kept up to date as they move.
+// Link it with keel_add_plugin's ALGORITHMS.
+#pragma once
+
+#include <keel/particles/detail/arrange.hpp>
+#include <keel/particles/detail/curve_order.hpp>
+#include <keel/particles/detail/migration.hpp>
+
+namespace keel::particles {
+
+/// What a forest has done since it was made.
+struct ForestHistory {
+  Index builds = 0;
+  Index trees_rebuilt = 0;
+  /// Particles that entered a tree between builds.
+  Index migrations = 0;
+};
+
+namespace detail {
+
+/// Deals the particles out to the trees in curve order.
+template <class Real>
+void deal(const Part& part, const ForestView<Real>& forest, const Particles<Real>& particles,
+          const Buffer<uint32_t>& order) {
+  const uint32_t* const rows = order.data();
+  const Index count = order.size();
+  for_each(part, forest.slot_count(), [=] KEEL_KERNEL(Index slot) {
+    Leaf<Real>& leaf = forest.leaves[slot / kWidth];
+    const auto lane = static_cast<int>(slot % kWidth);
+    const Index place = slot / kTreeSlots * kTreeFill + slot % kTreeSlots;
+    if (slot % kTreeSlots >= kTreeFill || place >= count) return leaf.clear(lane);
+    leaf.put(lane, particles.at(forest.space, rows[place]), particles.rows.id_of(rows[place]));
+  });
+}
+
+/// Arranges trees, and fits and assesses all.
+template <class Real>
+void rebuild(const Part& part, const ForestView<Real>& forest, Tree<Real>* trees, Arranged which,
+             Tally* tally) {
+  if (which != Arranged::none) {
+    arrange(part, forest,
+            [=] KEEL_KERNEL(Index tree) -> bool { return which == Arranged::all || trees[tree].degraded; });
+  }
+  fit_leaves(part, forest);
+  fit_above_leaves(part, forest);
+  assess(part, forest, trees, which, tally);
+}
+
+}  // namespace detail
+
+/// `build` and `update` take the `bounds` that `checked_bounds` gave for the same particles. They queue work
+/// on the compute stream that reads the particles, and wait for some of it.
+template <class Real>
+class Forest {
+ public:
+  Forest(const Part& part, const Space<Real>& space) : part_(part) { view_.space = space; }
+
+  /// The most pool memory that a forest takes while it is built or updated.
+  static double peak_bytes(Index particles) {
+    return larger(34.0, 5.0 * sizeof(Real) + 14) * static_cast<double>(particles + kTreeSlots);
+  }
+
+  /// Valid until the next build or update.
+  const ForestView<Real>& view() const { return view_; }
+  Index size() const { return size_; }
+  const ForestHistory& history() const { return history_; }
+
+  void build(const Particles<Real>& particles, const Box<Real>& bounds) {
+    view_ = {view_.space};
+    leaves_ = {};
+    nodes_ = {};
+    sites_ = {};
+    const Buffer<uint32_t> order = detail::curve_order(part_, view_.space, particles, bounds);
+    lay_out(divide_up(bounds.count, kTreeFill));
+    detail::deal(part_, view_, particles, order);
+    detail::rebuild(part_, view_, trees_.data(), detail::Arranged::all, nullptr);
+    size_ = bounds.count;
+    rebuilt_at_build_ = history_.trees_rebuilt;
+    ++history_.builds;
+  }
+
+  /// Takes new positions. Unless `same_ids`, particles may also have come and gone.
+  void update(const Particles<Real>& particles, const Box<Real>& bounds, bool same_ids) {
+    const Index room = Index{view_.trees} * kTreeFill;
+    const bool suits = 2 * Index{bounds.count} > room - kTreeFill && bounds.count <= view_.slot_count();
+    size_ = bounds.count;
+    if (view_.trees == 0 || !suits || !mend(particles, same_ids)) build(particles, bounds);
+  }
+
+  /// The sites of the trees, for a triangulation. Blocks.
+  std::vector<Point<Real>> sites() {
+    detail::place_sites(part_, groves(), sites_.points.data());
+    return sites_.points.download();
+  }
+  /// Until the next build, particles migrate along this graph of `sites()`. Without one, only those that jump
+  /// or are inserted change trees, and they try every site.
+  void join(const Graph& graph) { sites_.join(part_, graph); }
+  bool joined() const { return sites_.joined(); }
+
+ private:
+  void lay_out(int trees) {
+    Index starts[kMostLevels + 1] = {0, trees};
+    int top = 0;
+    for (Index nodes = trees; top == 0 || nodes > 1; ++top) {
+      nodes = divide_up<Index>(nodes, kWidth);
+      starts[top + 2] = starts[top + 1] + nodes;
+    }
+    leaves_ = {part_, Index{trees} * kWidth};
+    nodes_ = {part_, starts[top + 1]};
+    trees_ = {part_, trees};
+    grove_size_ = larger(1, divide_up(trees, kMostSites));
+    sites_.points = {part_, divide_up(trees, grove_size_)};
+    view_ = {view_.space, leaves_.data(), {}, top, trees};
+    for (int level = 0; level <= top; ++level) view_.levels[level] = nodes_.data() + starts[level];
+  }
+
+  detail::Groves<Real> groves() const { return {sites_.view(), trees_.data(), view_.trees, grove_size_}; }
+
+  /// Returns false, with the forest in any state, if a build would serve better.
+  bool mend(const Particles<Real>& particles, bool same_ids) {
+    using namespace detail;
+    const auto capacity = static_cast<int>(size_ / 8 + kWidth);
+    const Buffer<Tally> tallies = filled(part_, 1, Tally{});
+    Buffer<uint64_t> keys(part_, capacity);
+    Buffer<uint32_t> slots(part_, capacity);
+    const Moves moves{keys.data(), slots.data(), capacity, tallies.data()};
+    refit(part_, view_, particles, moves,
+          filled<uint8_t>(part_, same_ids ? 0 : particles.rows.count, 0).data());
+    fit_above_leaves(part_, view_);
+    assess(part_, view_, trees_.data(), Arranged::none, tallies.data());
+    const Tally found = tallies.at(0);
+
+    // Rebuilding is done in batches, since a few trees take as long as many. Trees drift into each other as
+    // they are rebuilt, and only a build parts them again.
+    const bool rebuilding = found.ruined > 0 || found.degraded > view_.trees / 8;
+    const Index worn = history_.trees_rebuilt - rebuilt_at_build_;
+    if (found.moves > capacity / 2 || (rebuilding && worn > Index{kRebuildsPerBuild} * view_.trees))
+      return false;
+    if (found.moves == 0 && !rebuilding) return true;
+
+    place_sites(part_, groves(), sites_.points.data());
+    direct_strays(part_, view_.space, particles, groves(), moves, found.moves);
+    Index count = found.moves;
+    if (rebuilding && joined()) {
+      propose_migrants(part_, view_, particles.rows, groves(), moves);
+      count = tallies.at(0).moves;
+      if (count > capacity) return false;
+    }
+    keys = first_of(part_, keys.data(), count);
+    slots = first_of(part_, slots.data(), count);
+    sort_pairs(part_, keys, slots, 32 + static_cast<int>(std::bit_width(static_cast<unsigned>(view_.trees))));
+    carry_out(part_, view_, particles, trees_.data(), {keys.data(), slots.data(), 0, tallies.data()}, count);
+    rebuild(part_, view_, trees_.data(), rebuilding ? Arranged::degraded : Arranged::none, tallies.data());
+    const Tally done = tallies.at(0);
+    history_.trees_rebuilt += done.rebuilt;
+    history_.migrations += done.accepted;
+    return done.homeless == 0;
+  }
+
+  static constexpr int kRebuildsPerBuild = 3;
+
+  Part part_;
+  ForestView<Real> view_;
+  Buffer<Leaf<Real>> leaves_;
+  Buffer<Node<Real>> nodes_;
+  Buffer<detail::Tree<Real>> trees_;
+  Sites<Real> sites_;
+  int grove_size_ = 1;
+  Index size_ = 0;
+  Index rebuilt_at_build_ = 0;
+  ForestHistory history_;
+};
+
+}  // namespace keel::particles

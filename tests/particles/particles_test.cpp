@@ -1,0 +1,364 @@
+// The particle solvers, through the C API.
+#include "particles/scene.hpp"
+
+#include <numbers>
+
+namespace test {
+namespace {
+
+constexpr auto kClouds = static_cast<unsigned>(Cloud::count);
+
+int64_t total(const Solver& solver, const char* output) {
+  const std::vector<int64_t> each = solver.read<int64_t>(output);
+  return std::reduce(each.begin(), each.end());
+}
+
+/// The seed picks the cloud, and the rest is drawn.
+Scene random_scene(unsigned seed, int64_t count) {
+  Scene scene(seed, static_cast<Cloud>(seed % kClouds), count, seed / kClouds % 3 == 1 ? 2 : 3);
+  scene.single = scene.below(2) == 0;
+  if (scene.below(3) == 0) scene.periods = {1, scene.below(2) == 0 ? 0 : 0.7, 0.3};
+  if (!scene.periods.empty()) scene.periods.resize(scene.dimensions);
+  scene.separate = scene.below(4) == 0;
+  if (scene.separate)
+    scene.queries = scene.draw(static_cast<Cloud>(scene.below(kClouds)), 1 + scene.below(2000));
+  return scene;
+}
+
+}  // namespace
+
+TEST_CASE("every search equals brute force, on every kind of cloud") {
+  const Context context(config());
+  for (unsigned seed = 0; seed < 4 * kClouds; ++seed) {
+    INFO("seed ", seed);
+    Scene scene = random_scene(seed, seed < kClouds ? 80 + 150 * seed : 100 * seed);
+    Solver solver = scene.solver(context);
+    for (const int64_t k : {1 + scene.below(4), 5 + scene.below(12), 17 + scene.below(60)})
+      scene.check(solver.set("k", k), 150'000);
+    // A distance of the lattice.
+    solver.set("radius", 0.0625);
+    for (const char* search : {"radius", "count"}) scene.check(solver.set("search", search), 150'000);
+    scene.check(solver.set("radius", 0.8), 150'000);
+  }
+}
+
+TEST_CASE("forests of several levels are searched exactly") {
+  const Context context(config());
+  for (unsigned seed = 0; seed < kClouds; ++seed) {
+    INFO("seed ", seed);
+    Scene scene = random_scene(seed, 40'000);
+    Solver solver = scene.solver(context);
+    scene.check(solver.set("k", 16), 2'000'000);
+    scene.check(solver.set("radius", 0.03).set("search", "count"), 2'000'000);
+  }
+}
+
+TEST_CASE("the smallest problems, and the largest k") {
+  const Context context(config());
+  Scene scene(1, Cloud::uniform, 2);
+  Solver solver = scene.solver(context);
+  scene.check(solver.set("k", 1));
+  for (const int64_t count : {1, 0, 131}) {
+    scene.positions = scene.draw(Cloud::lattice, count);
+    scene.lend_positions(solver.set("search", "radius").set("radius", 1e30));
+    scene.check(solver);
+  }
+  scene.check(solver.set("search", "nearest").set("k", 130));
+  scene.separate = true;
+  scene.queries = {0, 0, 1e6};
+  scene.check(solver.lend("queries", scene.queries, {1, 3}));
+  scene.check(solver.set("k", 131));
+}
+
+TEST_CASE("searches stay exact through moves, jumps, insertions and removals") {
+  const Context context(config());
+  for (unsigned seed = 0; seed < 2 * kClouds; ++seed) {
+    Scene scene = random_scene(seed, seed % kClouds == 0 ? 9000 : 2000);
+    Solver solver = scene.solver(context);
+    seed % 2 == 0 ? solver.set("k", 6)
+                  : solver.set("radius", 0.004 * seed).set("search", seed % 4 == 1 ? "radius" : "count");
+    solver.prepare();
+    for (int step = 0; step < 20; ++step) {
+      INFO("seed ", seed, ", step ", step);
+      scene.change(solver, static_cast<Cloud>(seed % kClouds));
+      // Unlike `run`, this fails if a new plan is due.
+      scene.check(solver.advance(1), 100'000);
+    }
+  }
+}
+
+TEST_CASE("small moves refit, and mixing migrates particles along the graph, alike on every run") {
+  const Context context(config());
+  std::vector<std::vector<int64_t>> orders;
+  for (const char* graph : {"on", "on", "off"}) {
+    Scene scene(3, Cloud::uniform, 30'000);
+    scene.single = true;
+    Solver solver = scene.solver(context);
+    const int64_t builds = total(solver.set("k", 4).set("graph", graph).prepare(), "builds");
+    for (int step = 0; step < 24; ++step) {
+      scene.jiggle(step < 14 ? 0.0005 : 0.015);
+      scene.lend_positions(solver);
+      if (step == 13) CHECK(total(solver, "builds") == builds);
+      if (step == 13 && builds == 1) CHECK(total(solver, "trees_rebuilt") + total(solver, "migrations") == 0);
+    }
+    scene.check(solver, 3'000'000);
+    orders.push_back(solver.read<int64_t>("order"));
+    const bool on = orders.size() < 3;
+    CHECK(total(solver, "trees_rebuilt") > 0);
+    CHECK((total(solver, "triangulations") > 0) == on);
+    if (builds == 1) CHECK((total(solver, "migrations") > 300) == on);
+  }
+  CHECK(orders[0] == orders[1]);
+}
+
+TEST_CASE("a local change rebuilds only the trees near it, and a jump needs no build") {
+  const Context context(config());
+  Scene scene(4, Cloud::uniform, 60'000);
+  Solver solver = scene.solver(context);
+  const int64_t builds = total(solver.set("k", 3).prepare(), "builds");
+  for (int64_t i = 0; i < scene.size(); ++i) {
+    double* const x = &scene.positions[3 * i];
+    if (std::max({x[0], x[1], x[2]}) > -0.25) continue;
+    for (int axis = 0; axis < 3; ++axis) x[axis] += scene.uniform(-0.05, 0.05);
+  }
+  for (int64_t i = 0; i < 30; ++i) scene.positions[i] = -scene.positions[i];
+  scene.lend_positions(solver);
+  scene.check(solver, 3'000'000);
+  CHECK(total(solver, "builds") == builds);
+  CHECK(total(solver, "migrations") >= 5);
+  CHECK(total(solver, "trees_rebuilt") > 0);
+  // Of 67.
+  CHECK(total(solver, "trees_rebuilt") < 20);
+}
+
+TEST_CASE("devices share the particles, pass on few queries, and rebalance as the particles cluster") {
+  const std::string list = devices() + "," + devices();
+  keel_context_config twice = config();
+  twice.devices = list.c_str();
+  const Context context(twice);
+  // Unlike devices have unequal shares.
+  if (context.devices()[0].device.type != context.devices().back().device.type) return;
+  Scene scene(5, Cloud::uniform, 30'000);
+  Solver solver = scene.solver(context);
+  solver.set("k", 8);
+  for (int64_t divisions = 1; divisions < 3; ++divisions) {
+    scene.check(solver, 1'000'000);
+    const std::vector<double> loads = solver.read<double>("loads");
+    CHECK(peak(loads) < 1.2 * static_cast<double>(scene.size()) / static_cast<double>(loads.size()));
+    CHECK(total(solver, "halo") < scene.size() * std::ssize(loads) / 3);
+    CHECK(solver.read<int64_t>("divisions")[0] == divisions);
+    for (double& x : scene.positions) x = std::pow(x + 0.5, 3) - 0.5;
+    scene.lend_positions(solver);
+  }
+}
+
+TEST_CASE("the order keeps near particles together") {
+  Scene scene(6, Cloud::outliers, 20'000);
+  const std::vector<int64_t> order =
+      scene.solver(Context(config())).set("k", 1).prepare().read<int64_t>("order");
+  std::vector<double> gaps;
+  for (size_t i = 1; i < order.size(); ++i) gaps.push_back(scene.distance<double>(order[i - 1], order[i]));
+  std::ranges::sort(gaps);
+  // Random pairs are 0.66 apart, and the spacing is 0.037.
+  CHECK(gaps[gaps.size() / 2] < 0.12);
+}
+
+TEST_CASE("memory follows the count, and identical points take no quadratic time") {
+  for (const Cloud cloud : {Cloud::outliers, Cloud::duplicates}) {
+    const Context context(config());
+    Scene scene(7, cloud, 200'000);
+    if (cloud == Cloud::duplicates) std::ranges::fill(scene.positions, 0.5);
+    scene.single = true;
+    Solver solver = scene.solver(context);
+    solver.set("radius", 0.01).set("search", "count").prepare();
+    scene.positions[0] = 1e17;
+    scene.lend_positions(solver);
+    scene.check(solver, 1'000'000);
+    // Besides 4 bytes of results. Several devices also keep each particle at its home.
+    double bytes = 0;
+    for (const keel_device_info& device : context.devices()) bytes += static_cast<double>(device.peak_bytes);
+    if (context.devices().size() == 1) CHECK(bytes / 200'000 <= 64 + 4);
+    scene.check(solver.set("search", "nearest").set("k", 2), 1'000'000);
+  }
+}
+
+TEST_CASE("SPH densities equal the direct sum, and those of a lattice its mass per volume") {
+  const Context context(config());
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    INFO("seed ", seed);
+    Scene scene = random_scene(seed * 3, 1500);
+    scene.removed = {3, 700};
+    const bool wendland = seed % 2 == 1;
+    const double h = 0.06;
+    std::vector<double> masses(scene.size());
+    for (double& mass : masses) mass = scene.uniform(1, 2);
+    Solver solver = scene.solver(context, "sph_density");
+    solver.set("smoothing_length", h).set("kernel", wendland ? "wendland" : "cubic").lend("masses", masses);
+    const std::vector<double> found = solver.run().read<double>("densities");
+    const double norm = (scene.dimensions == 3 ? (wendland ? 21. / 16 : 1) / h
+                         : wendland            ? 7. / 4
+                                               : 10. / 7) /
+                        (std::numbers::pi * h * h);
+    for (const int64_t row : scene.some_rows(200'000)) {
+      Scene::List list = scene.neighbors(row, 0, 2 * h);
+      if (!scene.separate && scene.has(row)) list.emplace_back(0, row);
+      double sum = 0;
+      for (const auto& [r, id] : list) {
+        const double q = r / h;
+        sum += masses[id] * (wendland ? std::pow(1 - q / 2, 4) * (2 * q + 1)
+                             : q < 1  ? 1 - 1.5 * q * q + 0.75 * q * q * q
+                                      : std::pow(2 - q, 3) / 4);
+      }
+      // Rounding, in a sum of up to a thousand terms.
+      REQUIRE(found[row] / norm == doctest::Approx(sum).epsilon(scene.single ? 2e-5 : 1e-12));
+    }
+  }
+  for (const int dimensions : {2, 3}) {
+    std::vector<float> lattice;
+    for (int i = 0; i < (dimensions == 2 ? 100 : 1000); ++i) {
+      for (int axis = 0, rest = i; axis < dimensions; ++axis, rest /= 10)
+        lattice.push_back(static_cast<float>(rest % 10));
+    }
+    Solver solver(context, "sph_density");
+    solver.lend("positions", lattice, {std::ssize(lattice) / dimensions, dimensions})
+        .set("periods", 10)
+        .set("masses", 3);
+    // Either kernel integrates to 1, and a lattice this fine samples it within 0.2%.
+    for (const char* kernel : {"cubic", "wendland"}) {
+      const std::vector<double> found =
+          solver.set("smoothing_length", 2.4).set("kernel", kernel).run().read<double>("densities");
+      CHECK(relative_error(found, std::vector<double>(found.size(), 3)) < 2e-3);
+    }
+  }
+}
+
+TEST_CASE("Lennard-Jones forces, energies and virials equal the direct sums") {
+  const Context context(config());
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    INFO("seed ", seed);
+    Scene scene(seed, Cloud::uniform, 1200, seed == 1 ? 2 : 3);
+    scene.single = seed % 2 == 0;
+    if (seed > 1) scene.periods = {1, 0.8, 0};
+    const double sigma = 0.06;
+    const double epsilon = 1.7;
+    Solver solver = scene.solver(context, "lennard_jones");
+    solver.set("sigma", sigma).set("epsilon", epsilon).prepare();
+    scene.removed = {11};
+    solver.lend("removed", scene.removed).run();
+    const auto forces = solver.read<double>("forces");
+    const auto energies = solver.read<double>("energies");
+    const auto virials = solver.read<double>("virials");
+    const auto potential = [&](double r) {
+      return 4 * epsilon * (std::pow(sigma / r, 12) - std::pow(sigma / r, 6));
+    };
+    for (const int64_t row : scene.some_rows(1'500'000)) {
+      std::vector<double> sums(5);
+      double scale = 0;
+      for (const auto& [r, id] : scene.neighbors(row, 0, 2.5 * sigma)) {
+        const double push = 24 * epsilon * (2 * std::pow(sigma / r, 12) - std::pow(sigma / r, 6)) / r;
+        for (int axis = 0; axis < scene.dimensions; ++axis)
+          sums[axis] += push / r *
+                        (scene.single ? scene.step<float>(row, id, axis) : scene.step<double>(row, id, axis));
+        sums[3] += (potential(r) - potential(2.5 * sigma)) / 2;
+        sums[4] += push * r / 2;
+        scale += std::abs(push) + epsilon / sigma;
+      }
+      std::vector<double> found{0, 0, 0, energies[row], virials[row]};
+      std::copy_n(&forces[row * scene.dimensions], scene.dimensions, found.begin());
+      // Rounding, raised to the 13th power, against the sum of the terms' sizes.
+      REQUIRE(largest_difference(found, sums) <= scale * (scene.single ? 4e-6 : 1e-13));
+    }
+  }
+}
+
+TEST_CASE("a plugin runs its own functor over the neighbours") {
+  Scene scene(8, Cloud::clustered, 3000);
+  scene.single = true;
+  Solver solver(Context(config()), "pair_probe");
+  scene.lend_positions(solver);
+  const std::vector<int64_t> sums = solver.set("radius", 0.05).run().read<int64_t>("sums");
+  for (const int64_t row : scene.some_rows(500'000)) {
+    int64_t sum = row;
+    for (const auto& [distance, id] : scene.neighbors(row, 0, 0.05)) sum += id;
+    REQUIRE(sums[row] == sum);
+  }
+}
+
+TEST_CASE("Fortran's order and ids from 1, and the precision of the input") {
+  Solver solver(Context(config()), "neighbors");
+  keel::api::check(keel_solver_set_order(solver.get(), KEEL_ORDER_FORTRAN));
+  const std::vector<float> points{0, 0, 1, 0, 3, 0, 7, 0};
+  const std::vector<int> removed{2};
+  solver.lend("positions", points, {2, 4}).lend("removed", removed).set("index_base", 1).set("k", 1).run();
+  CHECK(solver.text("precision") == "float32");
+  std::vector<int> ids(4);
+  const Shape shape{1, 4};
+  const keel_tensor tensor = keel::api::tensor_of(ids.data(), shape);
+  keel::api::check(keel_solver_read_output(solver.get(), "ids", &tensor));
+  CHECK(ids == std::vector{3, -1, 1, 3});
+}
+
+TEST_CASE("bad input is refused by name, and a refused update changes nothing") {
+  const Context context(config());
+  Scene scene(9, Cloud::uniform, 1000);
+  Solver solver = scene.solver(context);
+  expect_refusal({"neither", "`k`", "`radius`"}, [&] { solver.prepare(); });
+  for (const double radius : {0.0, -1.0})
+    expect_refusal({"`radius`", "above 0"}, [&] { solver.set("radius", radius); });
+  expect_refusal({"`k` is 1000", "less than", "1000"}, [&] { solver.set("k", 1000).prepare(); });
+  solver.set("k", 998).prepare();
+  expect_error(KEEL_ERROR_STATE, {"`ids`", "has run"}, [&] { solver.read("ids"); });
+  expect_error(KEEL_ERROR_STATE, {"`counts`", "radius or count"}, [&] { solver.run().read("counts"); });
+
+  std::vector<double> bad = scene.positions;
+  for (const double value : {std::nan(""), -HUGE_VAL, 1e200}) {
+    bad[3 * 777 + 1] = value;
+    expect_refusal({"`positions`", "row 777", std::isnan(value) ? "NaN" : "finite"}, [&] {
+      solver.lend("positions", bad, {1000, 3});
+    });
+    expect_refusal({"`queries`", "row 777"}, [&] { solver.lend("queries", bad, {1000, 3}); });
+  }
+  expect_refusal({"(1500, 2)", "(rows, 3)"}, [&] { solver.lend("positions", bad, {1500, 2}); });
+  const std::vector<int> beyond{5, 1000};
+  const std::vector<int> two{5, 6};
+  expect_refusal({"`removed` holds 1000", "0 to 999"}, [&] { solver.lend("removed", beyond); });
+  expect_refusal({"`k` is 998", "which is 998"}, [&] { solver.lend("removed", two); });
+  scene.check(solver.reset().advance(1), 20'000);
+  // A removed row may hold anything.
+  scene.removed = {777};
+  scene.check(solver.lend("removed", scene.removed).lend("positions", bad, {1000, 3}), 20'000);
+
+  expect_refusal({"both"}, [&] { solver.set("radius", 1).prepare(); });
+  expect_refusal({"`periods` has 2 values"},
+                 [&] { solver.set("search", "count").lend("periods", two).prepare(); });
+  expect_refusal({"(750, 4)", "(N, 2) or (N, 3)"}, [&] {
+    solver.lend("positions", bad, {750, 4}).prepare();
+  });
+  expect_refusal({"`periods` holds 4", "at least 5"},
+                 [&] { scene.solver(context, "lennard_jones").set("periods", 4).prepare(); });
+  expect_refusal({"`masses`", "(2)", "(1000)"}, [&] {
+    scene.solver(context, "sph_density").set("smoothing_length", 1).lend("masses", two).prepare();
+  });
+  expect_error(KEEL_ERROR_SOLVER, {"particle 0", "not finite"},
+               [&] { Scene(1, Cloud::duplicates, 50).solver(context, "lennard_jones").run(); });
+}
+
+TEST_CASE("a result too large for memory is an error, after which the solver goes on") {
+  keel_context_config tight = config();
+  tight.memory_budget = 40 << 20;
+  const Context context(tight);
+  Scene scene(10, Cloud::uniform, 100'000);
+  Solver solver = scene.solver(context);
+  expect_error(KEEL_ERROR_MEMORY, {"needs", "budget"}, [&] { solver.set("k", 5000).prepare(); });
+  solver.set("search", "radius").set("radius", 2);
+  expect_error(
+      KEEL_ERROR_SOLVER,
+      {"too large for memory", context.devices().size() > 1 ? "pairs" : "9999900000 pairs", "smaller radius"},
+      [&] { solver.run(); });
+  for (double& x : scene.positions) x *= 300;
+  scene.lend_positions(solver);
+  scene.check(solver, 1'000'000);
+  expect_error(KEEL_ERROR_SOLVER, {"the limit is 10"}, [&] { solver.set("max_pairs", 10).run(); });
+}
+
+}  // namespace test
