@@ -4,4 +4,4 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off> $<$<COMPILE_LAN
 keel_add_plugin(particles ALGORITHMS
   SOURCES graph.cpp schema.cpp solvers.cpp task.cpp
   KERNELS engine.cpp search.cpp
-  LIBRARIES Qhull::qhull_r fmt::fmt-header-only Threads::Threads)
+  LIBRARIES Qhull::qhull_r Threads::Threads)

@@ -135,7 +135,7 @@ class TypedEngine final : public Engine {
   Slab output(const std::string& name, bool with_values) override {
     if (name == "order") {
       if (with_values && order_.size() == 0) order_ = ids_in_order(part_, forest_.view());
-      return among(loads_, order_.view());
+      return among(loads_, list(order_));
     }
     const ForestHistory& history = forest_.history();
     const std::map<std::string, Index> figures{{"loads", forest_.size()},
@@ -222,11 +222,11 @@ class TypedEngine final : public Engine {
   void read_masses() {
     const auto given = part_.input("masses");
     if (!given) return;
-    const View list = given->view.squeezed();
-    if (list.rank > 0) require_masses(list.rank == 1 ? list.size() : -1, given->view.shape_text());
+    const View each = given->view.squeezed();
+    if (each.rank > 0) require_masses(each.rank == 1 ? each.size() : -1, given->view.shape_text());
     mass_ = static_cast<Real>(given->maximum);
-    mass_count_ = list.rank > 0 ? list.size() : 0;
-    masses_ = mass_count_ > 0 ? Buffer<Real>(part_, list.slice(0, slab_of(mass_count_))) : Buffer<Real>();
+    mass_count_ = each.rank > 0 ? each.size() : 0;
+    masses_ = mass_count_ > 0 ? Buffer<Real>(part_, each.slice(0, slab_of(mass_count_))) : Buffer<Real>();
   }
 
   void require_masses(Index count, const std::string& shape) const {
@@ -241,6 +241,11 @@ class TypedEngine final : public Engine {
     const Buffer<Real> arrived =
         division_ ? carry(part_, division_->owners(), masses_.data(), 1) : Buffer<Real>();
     return by_slot(part_, forest_.view(), held, (division_ ? arrived : masses_).data());
+  }
+
+  template <class T>
+  View list(const Buffer<T>& buffer) const {
+    return View::of(buffer.data(), part_.device(), {buffer.size()});
   }
 
   /// Of a list of which each part holds `lengths[part]` in turn.
@@ -260,11 +265,11 @@ class TypedEngine final : public Engine {
     };
     if (name == "offsets") {
       const bool last = part_.index() + 1 == part_.count();
-      return {answers_.offsets.view(), {rows.begin, rows.end + (last ? 1 : 0)}, query_count() + 1};
+      return {list(answers_.offsets), {rows.begin, rows.end + (last ? 1 : 0)}, query_count() + 1};
     }
     if (name == "counts") return table(answers_.counts, {0, 1}, true);
     if (task_.kind == Kind::within)
-      return among(pairs_, name == "ids" ? answers_.ids.view() : answers_.values.view());
+      return among(pairs_, name == "ids" ? list(answers_.ids) : list(answers_.values));
     if (name == "ids") return table(answers_.ids, {0, task_.k}, false);
     if (name == "distances") return table(answers_.values, {0, task_.k}, false);
     if (name == "forces") return table(answers_.values, {0, task_.dimensions}, false);

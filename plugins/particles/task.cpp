@@ -2,12 +2,18 @@
 
 #include <keel/particles/layout.hpp>
 
-#include <fmt/format.h>
+#include <sstream>
 
 namespace particles {
 namespace {
 
-using keel::refuse;
+template <class... Words>
+[[noreturn]] void refuse(const Words&... words) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  (text << ... << words);
+  keel::refuse(text.str());
+}
 
 void read_search(const Part& part, Task& task) {
   if (part.is_set("k") == part.is_set("radius") && part.choice("search") == "auto") {
@@ -30,20 +36,18 @@ void read_periods(const Part& part, Task& task) {
   const auto given = part.input("periods");
   if (!given) return;
   if (given->view.size() != 1 && given->view.size() != task.dimensions) {
-    refuse(fmt::format("input `periods` has {} values; expected 1, or {} for points in {} dimensions",
-                       given->view.size(), task.dimensions, task.dimensions));
+    refuse("input `periods` has ", given->view.size(), " values; expected 1, or ", task.dimensions,
+           " for points in ", task.dimensions, " dimensions");
   }
   const std::vector<double> lengths = part.download<double>(given->view);
   const bool sums = task.kind == Kind::density || task.kind == Kind::forces;
   for (int axis = 0; axis < task.dimensions; ++axis) {
     const double length = task.periods[axis] = lengths[axis % lengths.size()];
     if (length > 0 && length < 1e-18)
-      refuse(fmt::format("input `periods` holds {}; expected 0, or at least 1e-18", length));
+      refuse("input `periods` holds ", length, "; expected 0, or at least 1e-18");
     if (sums && length > 0 && length < 2 * task.radius) {
-      refuse(fmt::format(
-          "input `periods` holds {}; expected at least {}, twice the range of the interaction, since "
-          "only the nearest image counts",
-          length, 2 * task.radius));
+      refuse("input `periods` holds ", length, "; expected at least ", 2 * task.radius,
+             ", twice the range of the interaction, since only the nearest image counts");
     }
   }
 }
@@ -53,13 +57,12 @@ void read_periods(const Part& part, Task& task) {
 keel::View points_of(const Part& part, const std::string& name, int dimensions) {
   const keel::View view = part.input(name)->view;
   if (view.rank != 2 || view.shape[1] != dimensions) {
-    refuse(fmt::format(
-        "input `{}` has shape {}; expected (rows, {}){}", name, view.shape_text(), dimensions,
-        name == "positions" ? ", and 2 or 3 coordinates until the next `prepare`" : ", like `positions`"));
+    refuse("input `", name, "` has shape ", view.shape_text(), "; expected (rows, ", dimensions, ")",
+           name == "positions" ? ", and 2 or 3 coordinates until the next `prepare`" : ", like `positions`");
   }
   if (view.shape[0] > keel::particles::kMostParticles)
-    refuse(fmt::format("input `{}` has {} rows; expected at most {}", name, view.shape[0],
-                       keel::particles::kMostParticles));
+    refuse("input `", name, "` has ", view.shape[0], " rows; expected at most ",
+           keel::particles::kMostParticles);
   return view;
 }
 
@@ -97,8 +100,8 @@ Task::Task(const Part& part, Family family)
 
 void Task::require_enough(Index present) const {
   if (kind != Kind::nearest || k < present || (separate_queries && k == present)) return;
-  refuse(fmt::format("option `k` is {}; expected {} the number of particles, which is {}", k,
-                     separate_queries ? "at most" : "less than", present));
+  refuse("option `k` is ", k, "; expected ", separate_queries ? "at most" : "less than",
+         " the number of particles, which is ", present);
 }
 
 }  // namespace particles

@@ -5,8 +5,7 @@
 #include "particles/npz.hpp"
 #include "progress.hpp"
 
-#include <fmt/compile.h>
-
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <future>
@@ -24,12 +23,23 @@ constexpr Index kBlockValues = Index{1} << 21;
 
 enum class Format { csv, npz, hdf5 };
 
+/// Writes a number in as few digits as give it back exactly, and the character after it.
+template <class Number>
+char* put(char* text, Number number, char after) {
+  constexpr int longest = 24;
+  text = std::to_chars(text, text + longest, number).ptr;
+  *text = after;
+  return text + 1;
+}
+
 Format checked_format(const NeighborsJob& job) {
   if (job.k.has_value() == job.radius.has_value()) refuse("expected either --knn K or --radius R");
   if (job.count && job.k) refuse("--count goes with --radius, not with --knn");
   for (const double side : job.periods) {
+    char text[32];
     if (!(side > 0))
-      refuse(fmt::format("--periodic holds {}; expected sides above 0, or inf for an open axis", side));
+      refuse("--periodic holds " + std::string(text, put(text, side, ';')) +
+             " expected sides above 0, or inf for an open axis");
   }
   const std::string ending = std::filesystem::path(job.output).extension();
   if (ending == ".csv") return Format::csv;
@@ -153,15 +163,15 @@ class ResultWriter {
       if (!job_.count) read("distances", rows, distances);
       const auto counts = [&](Interval lines, char* text) {
         for (Index line = lines.begin; line < lines.end; ++line)
-          text = fmt::format_to(text, FMT_COMPILE("{},{}\n"), rows.begin + line, values[line]);
+          text = put(put(text, rows.begin + line, ','), values[line], '\n');
         return text;
       };
       const auto pairs = [&](Interval lines, char* text) {
         Index i = std::ranges::upper_bound(offsets, rows.begin + lines.begin) - offsets.begin() - 1;
         for (Index line = lines.begin; line < lines.end; ++line) {
           while (k == 0 && offsets[i + 1] <= rows.begin + line) ++i;
-          text = fmt::format_to(text, FMT_COMPILE("{},{},{}\n"), k > 0 ? rows.begin + line / k : i,
-                                values[line], distances[line]);
+          text = put(text, k > 0 ? rows.begin + line / k : i, ',');
+          text = put(put(text, values[line], ','), distances[line], '\n');
         }
         return text;
       };

@@ -1,7 +1,5 @@
 #include "particles/npz.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <zlib.h>
 
 namespace tools {
@@ -39,11 +37,12 @@ void NpzWriter::add(const std::string& name, keel_dtype dtype, const keel::api::
   members_.push_back({name + ".npy", static_cast<uint64_t>(file_.tellp())});
   file_ << header(members_.back(), false);
   constexpr uint16_t length = 118;
-  const std::string text =
-      fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({},)}}",
-                  dtype.code == KEEL_DTYPE_FLOAT ? 'f' : 'i', dtype.bits / 8, fmt::join(shape, ", "));
-  const std::string start =
-      "\x93NUMPY" + packed(uint16_t{1}, length) + fmt::format("{:{}}\n", text, length - 1);
+  std::string text = std::string("{'descr': '<") + (dtype.code == KEEL_DTYPE_FLOAT ? 'f' : 'i') +
+                     std::to_string(dtype.bits / 8) + "', 'fortran_order': False, 'shape': (";
+  for (const int64_t axis : shape) text += std::to_string(axis) + ",";
+  text += ")}";
+  text.resize(length - 1, ' ');
+  const std::string start = "\x93NUMPY" + packed(uint16_t{1}, length) + text + "\n";
   write(start.data(), start.size());
 }
 
