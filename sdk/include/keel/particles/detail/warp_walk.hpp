@@ -21,8 +21,11 @@ struct Stage {
   alignas(16) Real x[3][2 * kWidth];
   int id[2 * kWidth];
   int slot[2 * kWidth];
-  /// For each level, how soon to visit each child of the present node.
-  unsigned ranks[kMostLevels][kWidth];
+  /// For each level and each child of the present node: how soon to visit it, and its gap from the queries.
+  struct alignas(8) Child {
+    unsigned rank;
+    Real gap;
+  } children[kMostLevels][kWidth];
 };
 
 /// The staged particles from `first` on, of which the bits of `valid` exist.
@@ -124,13 +127,14 @@ class WarpWalk {
     unsigned rank = lane;
     if (Visitor::kShrinks && own_leaf_ >> 5 * level != number * kWidth + lane)
       rank = rank_of(forest_.space.distance(focus, child.centre()));
-    stage_.ranks[level][lane] = forest_.space.gap(group_, child) <= reach_ ? rank : kDone;
+    stage_.children[level][lane] = {rank, forest_.space.gap(group_, child)};
   }
 
   /// Deals with one child of the present node, or leaves the node.
   __device__ __forceinline__ void step() {
     const int lane = lane_number();
-    unsigned& rank = stage_.ranks[level_][lane];
+    const auto mine = stage_.children[level_][lane];
+ const unsigned rank = mine.gap <= reach_ ? mine.rank : kDone;
     const unsigned soonest = warp_min(rank);
     if (soonest == kDone) {
       ++level_;
@@ -157,7 +161,7 @@ class WarpWalk {
         child = warp_min(rank == kDone ? kDone : rank_of(gap)) % kWidth;
       }
     }
-    if (lane == child) rank = kDone;
+    if (lane == child) stage_.children[level_][lane].rank = kDone;
     if (!visit) return;
     level_ > 0 ? enter(level_ - 1, number_ * kWidth + child, focus) : stage_leaf(number_ * kWidth + child);
   }
