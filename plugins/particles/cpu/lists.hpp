@@ -7,6 +7,63 @@
 
 namespace particles {
 
+/// A short list, sorted by counting what precedes each entry, which takes no branches.
+template <class Real>
+struct ShortList {
+  static constexpr int kMost = 192;
+  int count = 0;
+  int ids[kMost + kWidth];
+  Real distances[kMost + kWidth];
+
+  /// Writes the first `wanted` in order.
+  void sort_into(int* to_ids, Real* to_distances, int wanted) {
+    using Rank = std::conditional_t<sizeof(Real) == 4, int, Index>;
+    constexpr int block = 16;
+    Rank ranks[kMost + block];
+    std::fill_n(distances + count, block, 0);
+    detail::vectorised([&] {
+      for (int first = 0; first < count; first += block) {
+        Rank below[block] = {};
+        for (int other = 0; other < count; ++other) {
+          _Pragma("GCC unroll 4") for (int i = 0; i < block; ++i) below[i] += distances[other] < distances[first + i] ? 1 : 0;
+        }
+        std::copy_n(below, block, ranks + first);
+      }
+    });
+    // Equal distances have shared a rank.
+    if (std::reduce(ranks, ranks + count) != Rank{count} * (count - 1) / 2) {
+      for (int i = 0; i < count; ++i) {
+        for (int other = 0; other < count; ++other) ranks[i] += distances[other] == distances[i] && ids[other] < ids[i] ? 1 : 0;
+      }
+    }
+    uint8_t order[kMost];
+    for (int i = 0; i < count; ++i) order[ranks[i]] = static_cast<uint8_t>(i);
+    for (int i = 0; i < wanted; ++i) {
+      to_ids[i] = ids[order[i]];
+      to_distances[i] = distances[order[i]];
+    }
+  }
+};
+
+/// Lists all within a guessed bound, until they are too many.
+template <class Real>
+struct GuessVisitor {
+  Real bound;
+  int self;
+  ShortList<Real>& list;
+
+  void take(const Leaf<Real>& leaf, const int* /*slots*/, const Real* squared, uint32_t hits) const {
+    int count = list.count;
+    for (hits = count > list.kMost - 1 ? 0 : hits; hits != 0; hits &= hits - 1) {
+      const int lane = std::countr_zero(hits);
+      list.ids[count] = leaf.id[lane];
+      list.distances[count] = std::sqrt(squared[lane]);
+      count += leaf.id[lane] != self ? 1 : 0;
+    }
+    list.count = count;
+  }
+};
+
 /// Keeps the best k in order, in the row of the result.
 template <class Real>
 struct NearestVisitor : Threshold<Real> {
@@ -16,8 +73,8 @@ struct NearestVisitor : Threshold<Real> {
   Real* distances;
   int found = 0;
 
-  void take(const Leaf<Real>& leaf, int /*first_slot*/, const Real* squared) {
-    for (uint32_t hits = detail::lanes_within(squared, this->bound); hits != 0; hits &= hits - 1) {
+  void take(const Leaf<Real>& leaf, const int* /*slots*/, const Real* squared, uint32_t hits) {
+    for (; hits != 0; hits &= hits - 1) {
       const int lane = std::countr_zero(hits);
       const Real distance = std::sqrt(squared[lane]);
       const int id = leaf.id[lane];
@@ -35,29 +92,52 @@ struct NearestVisitor : Threshold<Real> {
 };
 
 template <class Real>
+struct NearestSearch : NearestJob<Real> {
+  Real reach(Index leaf) const {
+    return this->k < ShortList<Real>::kMost * 2 / 3 ? squared_ceiling(this->guess(leaf, this->k)) : kLargest<Real>;
+  }
+
+  void operator()(const Particle<Real>& query, const detail::Vicinity<Real>& vicinity, Real guess) const {
+    const Index first = this->rows.row_of(query.id) * this->k;
+    NearestVisitor<Real> best{{}, this->own() ? query.id : kNobody, this->k, this->ids + first, this->distances + first};
+    if (vicinity.complete()) {
+      ShortList<Real> list;
+      GuessVisitor<Real> near{guess, best.self, list};
+      vicinity.show(query.position, near);
+      if (list.count >= best.k && list.count < list.kMost) {
+        list.sort_into(best.ids, best.distances, best.k);
+        // Unless one beyond the guess could tie with the last.
+        if (squared_ceiling(best.distances[best.k - 1]) <= guess) return;
+      }
+    }
+    detail::walk(this->forest, query.position, best);
+    std::fill(best.ids + best.found, best.ids + best.k, kNobody);
+    std::fill(best.distances + best.found, best.distances + best.k, kInfinity<Real>);
+  }
+};
+
+template <class Real>
 void find_nearest(const Part& part, const NearestJob<Real>& job) {
-  detail::for_each_query(part, job.question.queries, [=](const Particle<Real>& query) {
-    const Index first = job.question.rows.row_of(query.id) * job.k;
-    NearestVisitor<Real> visitor{
-        {}, job.question.own() ? query.id : kNobody, job.k, job.ids + first, job.distances + first};
-    detail::walk(job.question.forest, query.position, visitor);
-    std::fill(visitor.ids + visitor.found, visitor.ids + job.k, kNobody);
-    std::fill(visitor.distances + visitor.found, visitor.distances + job.k, kInfinity<Real>);
-  });
+  detail::for_each_query(part, job.queries, NearestSearch<Real>{job});
 }
 
 template <class Real>
-void sort_lists(const Part& part, Index rows, const Index* offsets, int* ids, Real* distances) {
-  constexpr Index batch = 64;
-  part.launch(keel::divide_up(rows, batch), [=](Index begin, Index end, int) {
-    std::vector<std::pair<Real, int>> list;
-    for (Index row = begin * batch; row < std::min(rows, end * batch); ++row) {
-      list.clear();
-      for (Index i = offsets[row]; i < offsets[row + 1]; ++i) list.emplace_back(distances[i], ids[i]);
-      std::sort(list.begin(), list.end());
-      for (Index i = offsets[row]; i < offsets[row + 1]; ++i)
-        std::tie(distances[i], ids[i]) = list[i - offsets[row]];
+void sort_lists(const Part& part, Index rows, const Index* offsets, int* all_ids, Real* all_distances) {
+  for_each_task(part, rows, 64, [=](Index row) {
+    const Index count = offsets[row + 1] - offsets[row];
+    int* const ids = all_ids + offsets[row];
+    Real* const distances = all_distances + offsets[row];
+    if (count <= ShortList<Real>::kMost) {
+      ShortList<Real> list;
+      list.count = static_cast<int>(count);
+      std::copy_n(ids, count, list.ids);
+      std::copy_n(distances, count, list.distances);
+      return list.sort_into(ids, distances, list.count);
     }
+    std::vector<std::pair<Real, int>> list(count);
+    for (Index i = 0; i < count; ++i) list[i] = {distances[i], ids[i]};
+    std::sort(list.begin(), list.end());
+    for (Index i = 0; i < count; ++i) std::tie(distances[i], ids[i]) = list[i];
   });
 }
 

@@ -6,10 +6,15 @@
 
 #include "nearest.hpp"
 
+#ifndef DEPTH
+#define DEPTH 20
+#endif
+#ifndef KBLOCKS
+#define KBLOCKS 5
+#endif
 namespace particles {
 
 using detail::kAllLanes;
-using detail::kSearchWarps;
 using detail::lane_number;
 
 template <class Real>
@@ -75,41 +80,51 @@ __device__ __forceinline__ void sort_bitonic(T* list) {
 template <class Real, int K>
 struct NearestVisitor : Threshold<Real> {
   static constexpr int kBatch = keel::smaller(K, 8);
+  /// Lanes get their hits at different times. A deep queue lets most have a full batch when any must merge.
+  static constexpr int kDepth = K == kBatch ? 2 * kBatch : sizeof(Real) == 4 ? DEPTH : 12;
   /// A column for each lane, and one more to keep a transpose free of bank conflicts.
-  using Waiting = Entry<Real>[kBatch][kWidth + 1];
+  struct Queue {
+    Entry<Real> rows[kDepth][kWidth + 1];
+  };
 
   const Space<Real>& space;
   Point<Real> point;
   int self;
   Entry<Real> floor;
-  Waiting& waiting;
-  int queued = 0;
+  Queue& queue;
+ int queued = 0;
   /// Those wanted come last, so that the threshold is always in the same register.
   Entry<Real> best[K];
 
   __device__ __forceinline__ void take(const detail::Tile<Real>& tile, bool last) {
     unsigned hits = tile.template within<false>(space, point, this->bound);
     for (bool more = true; more;) {
-      for (; hits != 0 && queued < kBatch; hits &= hits - 1) {
-        const int i = __ffs(hits) - 1;
-        const Entry<Real> hit{tile.id(i), space.distance(point, tile.point(i))};
-        waiting[queued][lane_number()] = hit;
-        queued += hit.distance <= this->bound && hit.id != self ? 1 : 0;
-      }
-      more = __any_sync(kAllLanes, queued == kBatch || (last && queued > 0));
+      tile.wraps ? enqueue<true>(tile, hits) : enqueue<false>(tile, hits);
+      more = __any_sync(kAllLanes, queued == kDepth || (last && queued > 0));
       if (more) merge();
     }
   }
 
+  template <bool Wraps>
+  __device__ __forceinline__ void enqueue(const detail::Tile<Real>& tile, unsigned& hits) {
+      while (hits != 0 && queued < kDepth) {
+        const detail::Staged<Real> other = tile.particles[tile.pop(hits)];
+        const Real squared = Wraps ? space.wrapped(point, other.point).squared() : space.template distance<false>(point, other.point);
+        queue.rows[queued][lane_number()] = {other.id, squared};
+        queued += squared <= this->bound && other.id != self ? 1 : 0;
+      }
+  }
+
   __device__ __forceinline__ void merge() {
     Entry<Real> batch[kBatch];
+    const int taken = keel::smaller(queued, kBatch);
+    queued -= taken;
     KEEL_UNROLL
     for (int i = 0; i < kBatch; ++i) {
-      Entry<Real> hit = waiting[i][lane_number()];
-      hit.distance = std::sqrt(i < queued ? hit.distance : 1);
-      batch[i] = i < queued && (floor.id == kNobody || floor < hit) ? hit : Entry<Real>::nobody();
+      Entry<Real> hit = queue.rows[queued + i][lane_number()];
+      hit.distance = std::sqrt(i < taken ? hit.distance : 1);
+      batch[i] = i < taken && (floor.id == kNobody || floor < hit) ? hit : Entry<Real>::nobody();
     }
-    queued = 0;
     sort_network<kBatch>(batch);
     KEEL_UNROLL
     for (int i = 0; i < kBatch; ++i) put_in_order(best[K - 1 - i], batch[i]);
@@ -122,31 +137,37 @@ struct NearestVisitor : Threshold<Real> {
 /// 0.
 template <class Real, int K, bool Resumes>
 struct NearestSearch {
-  static constexpr int kBlocks = K * sizeof(Real) <= 16 ? 8 : K * sizeof(Real) <= 64 ? 5 : 3;
+  static constexpr int kBlocks = K * sizeof(Real) <= 16 ? 8 : K * sizeof(Real) <= 64 ? KBLOCKS : 3;
   using Visitor = NearestVisitor<Real, K>;
   NearestJob<Real> job;
   int first;
 
   __device__ void operator()(const Particle<Real>& query) const {
-    __shared__ typename Visitor::Waiting waiting[kSearchWarps];
-    const Question<Real>& question = job.question;
-    const int row = query.id == kNobody ? kNobody : static_cast<int>(question.rows.row_of(query.id));
-    Visitor visitor{{},
-                    question.forest.space,
-                    query.position,
-                    question.own() ? query.id : kNobody,
-                    Entry<Real>::nobody(),
-                    waiting[threadIdx.x / kWidth]};
+    const int row = query.id == kNobody ? kNobody : static_cast<int>(job.rows.row_of(query.id));
+    Visitor visitor{{}, job.forest.space, query.position, job.own() ? query.id : kNobody, Entry<Real>::nobody(),
+                    detail::warp_shared<typename Visitor::Queue>()};
     if (Resumes && first > 0 && row != kNobody) {
       const Index before = Index{row} * job.k + first - 1;
       visitor.floor = {job.ids[before], job.distances[before]};
     }
-    if (row == kNobody || (Resumes && first > 0 && visitor.floor.id == kNobody)) visitor.bound = -1;
-    const int unused = K - keel::smaller(K, job.k - first);
-    KEEL_UNROLL
-    for (int i = 0; i < K; ++i) visitor.best[i] = i < unused ? Entry<Real>{0, 0} : Entry<Real>::nobody();
-    detail::walk(question.forest, query.position, visitor, question.own() ? query.slot / kWidth : kNobody);
-    store(visitor, row, first - unused);
+    const int wanted = keel::smaller(K, job.k - first);
+    const int leaf = query.slot / kWidth;
+    // Lanes that find too few within the guess try again: farther, and then without limit.
+    Real limit = job.guess(leaf, first + wanted);
+    bool short_of = true;
+    for (int attempt = 0; __any_sync(kAllLanes, short_of); ++attempt) {
+      const bool idle = row == kNobody || (Resumes && first > 0 && visitor.floor.id == kNobody);
+      KEEL_UNROLL
+      for (int i = 0; i < K; ++i) {
+        if (short_of) visitor.best[i] = i < K - wanted ? Entry<Real>{0, 0} : Entry<Real>{kNobody, idle ? kInfinity<Real> : limit};
+      }
+      visitor.tighten(limit, kNobody);
+      if (idle || !short_of) visitor.bound = -1;
+      detail::WarpWalk(job.forest, query.position, visitor, job.own() ? leaf : kNobody).run();
+      short_of = visitor.best[K - 1].id == kNobody && visitor.best[K - 1].distance < kInfinity<Real>;
+      limit = attempt == 0 ? 1.5F * limit : kInfinity<Real>;
+    }
+    store(visitor, row, first + wanted - K);
   }
 
   /// Through shared memory, so that neighbouring lanes write neighbouring columns.
@@ -157,14 +178,14 @@ struct NearestSearch {
     for (int start = 0; start < K; start += batch) {
       __syncwarp();
       KEEL_UNROLL
-      for (int i = 0; i < batch; ++i) visitor.waiting[i][lane] = visitor.best[start + i];
+      for (int i = 0; i < batch; ++i) visitor.queue.rows[i][lane] = visitor.best[start + i];
       __syncwarp();
       const int column = first_column + start + lane % batch;
 #pragma unroll 1
       for (int owner = lane / batch; owner < kWidth; owner += kWidth / batch) {
         const Index to = __shfl_sync(kAllLanes, row, owner);
         if (to == kNobody || column < first) continue;
-        const Entry<Real> entry = visitor.waiting[lane % batch][owner];
+        const Entry<Real> entry = visitor.queue.rows[lane % batch][owner];
         job.ids[to * job.k + column] = entry.id;
         job.distances[to * job.k + column] = entry.distance;
       }
@@ -175,7 +196,7 @@ struct NearestSearch {
 template <class Real, int K, bool Resumes>
 void find_in_passes(const Part& part, const NearestJob<Real>& job) {
   for (int first = 0; first < job.k; first += K)
-    detail::for_each_query(part, job.question.queries, NearestSearch<Real, K, Resumes>{job, first});
+    detail::for_each_query(part, job.queries, NearestSearch<Real, K, Resumes>{job, first});
 }
 
 template <class Real>
@@ -189,25 +210,17 @@ void find_nearest(const Part& part, const NearestJob<Real>& job) {
 }
 
 /// A warp sorts a list by a bitonic network whose comparisons all point one way, so that any length will do.
-template <class Real>
-__global__ void sort_lists_kernel(Index rows, const Index* offsets, int* all_ids, Real* all_distances) {
-  const Index row = detail::warp_number();
-  if (row >= rows) return;
-  const auto length = static_cast<unsigned>(offsets[row + 1] - offsets[row]);
-  int* const ids = all_ids + offsets[row];
-  Real* const distances = all_distances + offsets[row];
+template <class Get, class Put>
+__device__ __forceinline__ void sort_by_warp(unsigned length, Get get, Put put) {
   for (unsigned run = 1; run < length; run *= 2) {
     for (unsigned step = run; step > 0; step /= 2) {
-      for (unsigned pair = lane_number();; pair += kWidth) {
-        const unsigned a = pair + (pair & -step);
-        const unsigned b = a ^ (step == run ? 2 * run - 1 : step);
-        if (a >= length) break;
-        if (b >= length) continue;
-        const Entry<Real> low{ids[a], distances[a]};
-        const Entry<Real> high{ids[b], distances[b]};
-        if (!(high < low)) continue;
-        ids[a] = high.id, distances[a] = high.distance;
-        ids[b] = low.id, distances[b] = low.distance;
+      const unsigned flip = step == run ? 2 * run - 1 : step;
+#pragma unroll 1
+      for (unsigned pair = lane_number(), a; (a = pair + (pair & -step)) < length; pair += kWidth) {
+        if ((a ^ flip) >= length) continue;
+        const auto low = get(a);
+        const auto high = get(a ^ flip);
+        if (high < low) put(a, high), put(a ^ flip, low);
       }
       __syncwarp();
     }
@@ -215,8 +228,38 @@ __global__ void sort_lists_kernel(Index rows, const Index* offsets, int* all_ids
 }
 
 template <class Real>
+__global__ void sort_lists_kernel(Index rows, const Index* offsets, int* all_ids, Real* all_distances) {
+  constexpr unsigned most = 256;
+  const Index row = detail::warp_number();
+  if (row >= rows) return;
+  const auto length = static_cast<unsigned>(offsets[row + 1] - offsets[row]);
+  int* const ids = all_ids + offsets[row];
+  Real* const distances = all_distances + offsets[row];
+  const auto get = [&](unsigned i) { return Entry<Real>{ids[i], distances[i]}; };
+  const auto put = [&](unsigned i, Entry<Real> entry) { ids[i] = entry.id, distances[i] = entry.distance; };
+  if (length > most) return sort_by_warp(length, get, put);
+
+  // A short list is ranked by counting, each lane for two entries at a time.
+  Entry<Real>* const list = detail::warp_shared<std::array<Entry<Real>, most>>().data();
+  for (unsigned i = lane_number(); i < length; i += kWidth) list[i] = get(i);
+  __syncwarp();
+  for (unsigned i = lane_number(); i < length; i += 2 * kWidth) {
+    const Entry<Real> one = list[i];
+    const Entry<Real> two = list[keel::smaller(i + kWidth, length - 1)];
+    unsigned ranks[2] = {};
+    for (unsigned other = 0; other < length; ++other) {
+      const Entry<Real> entry = list[other];
+      ranks[0] += entry < one ? 1 : 0;
+      ranks[1] += entry < two ? 1 : 0;
+    }
+    put(ranks[0], one);
+    if (i + kWidth < length) put(ranks[1], two);
+  }
+}
+
+template <class Real>
 void sort_lists(const Part& part, Index rows, const Index* offsets, int* ids, Real* distances) {
-  detail::launch_warps<8>(part, rows, sort_lists_kernel<Real>, rows, offsets, ids, distances);
+  detail::launch_warps<detail::kSearchWarps>(part, rows, sort_lists_kernel<Real>, rows, offsets, ids, distances);
 }
 
 }  // namespace particles

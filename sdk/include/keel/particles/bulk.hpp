@@ -100,21 +100,27 @@ Buffer<Box<Real>> join_some(const Part& part, Index count, Item item) {
   return boxes;
 }
 
-/// Atomically takes a number down, or up, to `value`. Most calls only read.
+/// Atomically takes a number down, or up, to `value`. As integers, negative numbers are in reverse order.
 template <bool Down, class Real>
 KEEL_INLINE void stretch(Real* place, Real value) {
-  using Bits = std::conditional_t<sizeof(Real) == 4, int, Index>;
-  auto* const word = reinterpret_cast<Bits*>(place);
-  Bits wanted = 0;
-  memcpy(&wanted, &value, sizeof value);
-  for (Bits seen = atomic_load(word);;) {
-    Real held = 0;
-    memcpy(&held, &seen, sizeof held);
-    if (Down ? held <= value : held >= value) return;
-    const Bits found = atomic_replace(word, seen, wanted);
-    if (found == seen) return;
-    seen = found;
+  using Signed = std::conditional_t<sizeof(Real) == 4, int, Index>;
+  using Unsigned = std::make_unsigned_t<Signed>;
+  Signed bits = 0;
+  memcpy(&bits, &value, sizeof value);
+  if (bits >= 0) {
+    Down ? atomic_min(reinterpret_cast<Signed*>(place), bits) : atomic_max(reinterpret_cast<Signed*>(place), bits);
+  } else {
+    Down ? atomic_max(reinterpret_cast<Unsigned*>(place), bits) : atomic_min(reinterpret_cast<Unsigned*>(place), bits);
   }
+}
+
+template <class Real>
+KEEL_INLINE void add_atomically(Box<Real>& to, const Box<Real>& box) {
+  for (int axis = 0; axis < 3; ++axis) {
+    stretch<true>(&to.low[axis], box.low[axis]);
+    stretch<false>(&to.high[axis], box.high[axis]);
+  }
+  atomic_add(&to.count, box.count);
 }
 
 }  // namespace detail
@@ -123,27 +129,23 @@ KEEL_INLINE void stretch(Real* place, Real value) {
 template <class Real, class Key, class Position>
 Buffer<Box<Real>> boxes_by_key(const Part& part, Index count, Index keys, Key key, Position point) {
   // Threads that share a table get in each other's way.
-  const Index tables = std::clamp<Index>(smaller<Index>(count / 16, 1 << 14) / larger<Index>(keys, 1), 1, 64);
+  const Index tables = std::clamp<Index>(smaller<Index>(count / 16, 1 << 15) / larger<Index>(keys, 1), 1, 128);
   const Buffer<Box<Real>> partial = filled(part, tables * keys, Box<Real>());
   Box<Real>* const table = partial.data();
-  constexpr Index run = 16;
-  for_each(part, divide_up(count, run), [=] KEEL_KERNEL(Index chunk) {
-    const Index end = smaller(count, (chunk + 1) * run);
-    for (Index i = chunk * run; i < end;) {
-      const Index shared = key(i);
-      Box<Real> box;
-      for (; i < end && key(i) == shared; ++i) {
-        if (shared >= 0) box.add(Box<Real>::of(point(i)));
-      }
-      if (shared < 0) continue;
-      Box<Real>& to = table[chunk / kWidth % tables * keys + shared];
-      for (int axis = 0; axis < 3; ++axis) {
-        detail::stretch<true>(&to.low[axis], box.low[axis]);
-        detail::stretch<false>(&to.high[axis], box.high[axis]);
-      }
-      atomic_add(&to.count, box.count);
-    }
-  });
+  // Keys often come in runs, so a group first joins the points that share its first key.
+  for_each_box(
+      part, divide_up<Index>(count, kWidth),
+      [=] KEEL_KERNEL(Index group, int lane) -> Box<Real> {
+        const Index i = group * kWidth + lane;
+        if (i >= count || key(i) < 0) return {};
+        const Box<Real> box = Box<Real>::of(point(i));
+        if (key(i) == key(group * kWidth)) return box;
+        detail::add_atomically(table[group % tables * keys + key(i)], box);
+        return {};
+      },
+      [=] KEEL_KERNEL(Index group, const Box<Real>& box) {
+        if (box.count > 0) detail::add_atomically(table[group % tables * keys + key(group * kWidth)], box);
+      });
   Buffer<Box<Real>> boxes(part, keys);
   Box<Real>* const joined = boxes.data();
   for_each(part, keys, [=] KEEL_KERNEL(Index k) {

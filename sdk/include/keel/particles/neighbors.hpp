@@ -9,6 +9,9 @@
 #include <keel/particles/detail/walk.hpp>
 #endif
 
+#ifndef RBLOCKS
+#define RBLOCKS 8
+#endif
 namespace keel::particles {
 
 template <class Real>
@@ -39,25 +42,25 @@ struct PairVisitor : WithinRadius<Real> {
   const Functor& functor;
   Sum sum;
 
-  KEEL_INLINE void meet(const Point<Real>& other, int id, int slot) {
-    const Point<Real> offset = this->space.offset(this->point, other);
+  KEEL_INLINE void meet(const Point<Real>& other, int id, int slot, bool wraps) {
+ const Point<Real> offset = wraps ? this->space.offset(this->point, other) : Space<Real>().offset(this->point, other);
     const Real squared = offset.squared();
     if (squared <= this->bound) functor.add(sum, Neighbor<Real>{offset, squared, id, slot});
   }
 
 #ifdef __CUDACC__
   __device__ __forceinline__ void take(const Tile<Real>& tile, bool /*last*/) {
-    for (unsigned hits = tile.template within<false>(this->space, this->point, this->bound); hits != 0;
-         hits &= hits - 1) {
-      const int i = __ffs(hits) - 1;
-      meet(tile.point(i), tile.id(i), tile.slot(i));
+    for (unsigned hits = tile.template within<false>(this->space, this->point, this->bound); hits != 0;) {
+      const int i = tile.pop(hits);
+      const Staged<Real> other = tile.particles[i];
+      meet(other.point, other.id, tile.slots[i], tile.wraps);
     }
   }
 #else
-  void take(const Leaf<Real>& leaf, int first_slot, const Real* squared) {
-    for (uint32_t hits = lanes_within(squared, this->bound); hits != 0; hits &= hits - 1) {
+  void take(const Leaf<Real>& leaf, const int* slots, const Real* /*squared*/, uint32_t hits) {
+    for (; hits != 0; hits &= hits - 1) {
       const int i = std::countr_zero(hits);
-      meet(leaf.point(i), leaf.id[i], first_slot + i);
+      meet(leaf.point(i), leaf.id[i], slots[i], true);
     }
   }
 #endif
@@ -72,48 +75,63 @@ struct CountVisitor : WithinRadius<Real> {
     count += __popc(tile.template within<true>(this->space, this->point, this->bound));
   }
 #else
-  void take(const Leaf<Real>& /*leaf*/, int /*first_slot*/, const Real* squared) {
-    int more = 0;
-    for (int i = 0; i < kWidth; ++i) more += squared[i] <= this->bound ? 1 : 0;
-    count += more;
+  void take(const Leaf<Real>& /*leaf*/, const int* /*slots*/, const Real* /*squared*/, uint32_t hits) {
+    count += std::popcount(hits);
   }
 #endif
 };
 
-template <class Real>
-struct RadiusSearch {
-  static constexpr int kBlocks = sizeof(Real) == 4 ? 8 : 4;
-  ForestView<Real> forest;
-  Real limit;
-
-  KEEL_INLINE WithinRadius<Real> around(const Particle<Real>& query) const {
-    return {forest.space, query.position, query.id == kNobody ? -1 : limit};
-  }
-};
-
 template <class Real, class Functor>
-struct PairSearch : RadiusSearch<Real> {
+struct PairJob {
   Functor functor;
 
-  KEEL_KERNEL void operator()(const Particle<Real>& query) const {
+  KEEL_KERNEL auto start(const WithinRadius<Real>& around, const Particle<Real>& query) const {
     using Sum = decltype(functor.start(query));
-    PairVisitor<Real, Functor, Sum> visitor{this->around(query), functor,
-                                            query.id == kNobody ? Sum{} : functor.start(query)};
-    walk(this->forest, query.position, visitor);
-    if (query.id != kNobody) functor.finish(visitor.sum, query);
+    return PairVisitor<Real, Functor, Sum>{around, functor, query.id == kNobody ? Sum{} : functor.start(query)};
+  }
+  template <class Visitor>
+  KEEL_KERNEL void finish(const Visitor& visitor, const Particle<Real>& query) const {
+    functor.finish(visitor.sum, query);
   }
 };
 
 template <class Real, class Store>
-struct CountSearch : RadiusSearch<Real> {
+struct CountJob {
   Store store;
 
-  KEEL_KERNEL void operator()(const Particle<Real>& query) const {
-    CountVisitor<Real> visitor{this->around(query)};
-    walk(this->forest, query.position, visitor);
-    if (query.id != kNobody) store(query, visitor.count);
-  }
+  KEEL_KERNEL CountVisitor<Real> start(const WithinRadius<Real>& around, const Particle<Real>& /*query*/) const { return {around}; }
+  KEEL_KERNEL void finish(const CountVisitor<Real>& visitor, const Particle<Real>& query) const { store(query, visitor.count); }
 };
+
+template <class Real, class Job>
+struct RadiusSearch {
+  ForestView<Real> forest;
+  Real limit;
+  Job job;
+
+#ifdef __CUDACC__
+  static constexpr int kBlocks = sizeof(Real) == 4 ? RBLOCKS : 4;
+
+  __device__ __forceinline__ void operator()(const Particle<Real>& query) const {
+    auto visitor = job.start({forest.space, query.position, query.id == kNobody ? -1 : limit}, query);
+    WarpWalk(forest, query.position, visitor).run();
+    if (query.id != kNobody) job.finish(visitor, query);
+  }
+#else
+  Real reach(Index /*leaf*/) const { return limit; }
+
+  void operator()(const Particle<Real>& query, const Vicinity<Real>& vicinity, Real /*reach*/) const {
+    auto visitor = job.start({forest.space, query.position, limit}, query);
+    vicinity.complete() ? vicinity.show(query.position, visitor) : walk(forest, query.position, visitor);
+    job.finish(visitor, query);
+  }
+#endif
+};
+
+template <class Real, class Job>
+void search_radius(const Part& part, const ForestView<Real>& forest, const ForestView<Real>& queries, double radius, const Job& job) {
+  for_each_query(part, queries, RadiusSearch<Real, Job>{forest, squared_limit<Real>(radius), job});
+}
 
 }  // namespace detail
 
@@ -128,16 +146,14 @@ struct CountSearch : RadiusSearch<Real> {
 template <class Real, class Functor>
 void for_each_neighbor(const Part& part, const ForestView<Real>& forest, const ForestView<Real>& queries,
                        double radius, const Functor& functor) {
-  detail::for_each_query(part, queries,
-                         detail::PairSearch<Real, Functor>{{forest, squared_limit<Real>(radius)}, functor});
+  detail::search_radius(part, forest, queries, radius, detail::PairJob<Real, Functor>{functor});
 }
 
 /// Queues `store(query, count)` with the number of neighbours that `for_each_neighbor` would give.
 template <class Real, class Store>
 void count_neighbors(const Part& part, const ForestView<Real>& forest, const ForestView<Real>& queries,
                      double radius, const Store& store) {
-  detail::for_each_query(part, queries,
-                         detail::CountSearch<Real, Store>{{forest, squared_limit<Real>(radius)}, store});
+  detail::search_radius(part, forest, queries, radius, detail::CountJob<Real, Store>{store});
 }
 
 }  // namespace keel::particles

@@ -119,14 +119,27 @@ struct Space {
     return step;
   }
 
+  /// The same without its signs, in a space that is periodic.
+  KEEL_INLINE Point<Real> wrapped(const Point<Real>& a, const Point<Real>& b) const {
+    Point<Real> step;
+    for (int axis = 0; axis < 3; ++axis)
+      step[axis] = least(std::abs(a[axis] - b[axis]), period[axis] - std::abs(a[axis] - b[axis]));
+    return step;
+  }
+
   template <bool Wraps = true>
   KEEL_INLINE Real distance(const Point<Real>& a, const Point<Real>& b) const {
-    Point<Real> step{a[0] - b[0], a[1] - b[1], a[2] - b[2]};
-    if (Wraps && periodic) {
-      for (int axis = 0; axis < 3; ++axis)
-        step[axis] = least(std::abs(step[axis]), period[axis] - std::abs(step[axis]));
-    }
-    return step.squared();
+    return (Wraps && periodic ? wrapped(a, b) : Point<Real>{a[0] - b[0], a[1] - b[1], a[2] - b[2]}).squared();
+  }
+
+  /// False if nothing across a periodic face is within the squared `reach` of the box.
+  KEEL_INLINE bool may_wrap(const Box<Real>& box, Real reach) const {
+    if (!periodic) return false;
+    const Box<Real> everything{{}, period};
+    bool near = false;
+    for (int axis = 0; axis < 3; ++axis)
+      near |= period[axis] < kInfinity<Real> && square(period[axis] - span(box, everything, axis)) <= reach;
+    return near;
   }
 
   /// No two points of the boxes are nearer than this. Infinite if either is empty.

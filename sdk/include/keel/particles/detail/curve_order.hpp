@@ -28,7 +28,7 @@ KEEL_INLINE uint32_t curve_key(const Point<Real>& point, const Box<Real>& box, i
 /// `kStride`. A key with a bit of `settled` is shared by identical points, which no order improves.
 template <class Key>
 struct Crowding {
-  static constexpr Index kStride = 64;
+  static constexpr Index kStride = 128;
   const Key* keys;
   Index count;
   Key settled;
@@ -80,7 +80,8 @@ Crowds find_crowds(const Part& part, const Buffer<Key>& sorted, Key settled, con
 /// Orders each crowd within its own bounds, and returns the crowds that remain.
 template <class Real>
 Crowds refine(const Part& part, const Space<Real>& space, const Particles<Real>& particles, uint32_t* order,
-              Crowds crowds, int bits) {
+              Crowds crowds) {
+ constexpr int bits = 30;
   const Index count = crowds.places.size();
   const Index runs = crowds.runs.at(count - 1) + 1;
   const uint32_t* const place = crowds.places.data();
@@ -130,7 +131,7 @@ Buffer<uint32_t> curve_order(const Part& part, const Space<Real>& space, const P
   Crowds crowds = find_crowds(part, keys, uint32_t{0}, nullptr);
   keys = {};
   while (crowds.places.size() > 0)
-    crowds = refine(part, space, particles, order.data(), std::move(crowds), bits);
+    crowds = refine(part, space, particles, order.data(), std::move(crowds));
   return order;
 }
 
