@@ -71,7 +71,7 @@ class Division {
   /// The queries that other parts passed to this one in the latest search.
   Index halo() const { return halo_; }
 
-  /// Fills the home rows of `whole`, which are clear. `question` is that of the forest's own particles.
+  /// Fills the home rows of `whole`, but for removed particles. `question` is that of the forest's own particles.
   void search(const Question<Real>& question, Answers<Real>& whole) {
     const HomeRows<Real>& home = task_.separate_queries ? queries_ : particles_;
     Route separate;
@@ -82,13 +82,17 @@ class Division {
     }
     const Route& first = task_.separate_queries ? separate : owners_;
     Answers<Real> own = task_.separate_queries ? ask_visitors(question, first, home) : ask(question, first);
-    if (task_.kind != Kind::within) merge_replies(part_, task_, first, std::exchange(own, {}), whole);
+    place_replies(part_, first, own.counts, whole.counts.data());
+    if (task_.kind != Kind::within) {
+      place_replies(part_, first, own.ids, whole.ids.data());
+      place_replies(part_, first, own.values, whole.values.data());
+      own = {};
+    }
 
     const Route second = route_halo(part_, task_, space_, territories_.view(), home, whole.values.data());
     const Answers<Real> others = ask_visitors(question, second, home);
     halo_ = second.ids.size();
     if (task_.kind == Kind::within) {
-      add_replies(part_, first, own.counts.data(), whole.counts.data(), 1);
       add_replies(part_, second, others.counts.data(), whole.counts.data(), 1);
       whole.open_lists(part_, task_);
       keel::fill(part_, whole.counts.data(), whole.counts.size(), 0);

@@ -114,8 +114,9 @@ class TypedEngine final : public Engine {
   }
 
   void search() override {
+ restore_forest();
     answers_.resize(part_, task_, asked().count);
-    if (division_ || (absent_.size() > 0 && !task_.separate_queries)) answers_.clear(part_);
+    if (absent_.size() > 0 && !task_.separate_queries) answers_.clear(part_);
     const Rows held = division_ ? division_->owners().arrivals() : home_rows(particle_count_);
     const Buffer<Real> masses = masses_by_slot(held);
     Question<Real> question{forest_.view(), forest_.view(), held, masses.data(), mass_};
@@ -134,11 +135,12 @@ class TypedEngine final : public Engine {
 
   Slab output(const std::string& name, bool with_values) override {
     if (name == "order") {
+ if (with_values) restore_forest();
       if (with_values && order_.size() == 0) order_ = ids_in_order(part_, forest_.view());
       return among(loads_, list(order_));
     }
     const ForestHistory& history = forest_.history();
-    const std::map<std::string, Index> figures{{"loads", forest_.size()},
+    const std::map<std::string, Index> figures{{"loads", loads_[part_.index()]},
                                                {"builds", history.builds},
                                                {"trees_rebuilt", history.trees_rebuilt},
                                                {"migrations", history.migrations},
@@ -191,21 +193,31 @@ class TypedEngine final : public Engine {
       absent = mark_removed(part_, removed ? *removed : removed_, {count, task_.first_id}, home_rows(count));
     const keel::Resident<Real> coordinates(part_, given.slice(0, slab_of(count)));
     const Particles<Real> home{coordinates.data(), home_rows(count), (same_ids ? absent_ : absent).data()};
+    order_ = {};
+    if (same_ids && !division_) {
+      forest_.move(home, "positions");
+      return forest_.tend();
+    }
     const Box<Real> bounds = checked_bounds(part_, space(), home, "positions");
     task_.require_enough(total_present("positions", count, bounds.count));
 
     particle_count_ = count;
     if (removed) removed_ = std::move(*removed);
     if (!same_ids) absent_ = std::move(absent);
-    order_ = {};
     if (division_) {
       division_->settle(home, [&](const Particles<Real>& arrivals, const Box<Real>& box) {
-        forest_.update(arrivals, box, false);
+        forest_.update(arrivals, box);
       });
     } else {
-      forest_.update(home, bounds, same_ids);
-    }
+      forest_.update(home, bounds);
+}
+forest_.tend();
     loads_ = from_each_part(part_, forest_.size());
+  }
+
+  /// A refused move has emptied the forest, and left the former positions as the input.
+  void restore_forest() {
+    if (forest_.size() != loads_[part_.index()]) read_positions(std::nullopt);
   }
 
   void read_queries() {
@@ -215,7 +227,7 @@ class TypedEngine final : public Engine {
     const Particles<Real> home{coordinates.data(), home_rows(count)};
     const Box<Real> bounds = checked_bounds(part_, space(), home, "queries");
     total_present("queries", count, 0);
-    division_ ? division_->keep_queries(home) : queries_.update(home, bounds, count == query_count_);
+    division_ ? division_->keep_queries(home) : queries_.update(home, bounds);
     query_count_ = count;
   }
 

@@ -46,6 +46,15 @@ void add_replies(const Part& part, const Route& route, const T* from, T* to, Ind
   });
 }
 
+/// Copies the replies of a route that takes each row to one part at most.
+template <class T>
+void place_replies(const Part& part, const Route& route, const Buffer<T>& replies, T* to) {
+  const uint32_t* const rows = route.rows.data();
+  const T* const from = replies.data();
+  const Index width = replies.size() / keel::larger<Index>(1, route.rows.size());
+  keel::for_each(part, replies.size(), [=] KEEL_KERNEL(Index i) { to[rows[i / width] * width + i % width] = from[i]; });
+}
+
 /// For `Kind::within`, the lists of `whole` are open, and its counts say how much of each is filled.
 template <class Real>
 void merge_replies(const Part& part, const Task& task, const Route& route, const Answers<Real>& replies,
@@ -64,7 +73,7 @@ void merge_replies(const Part& part, const Task& task, const Route& route, const
     const Index source = k > 0 ? entry * k : from_offsets[entry];
     const Index target = k > 0 ? row * k : to_offsets[row];
     const Index added = k > 0 ? k : from_offsets[entry + 1] - source;
-    const Index kept = k > 0 ? (to.ids[target] == kNobody ? 0 : k) : counts[row];
+    const Index kept = k > 0 ? k : counts[row];
     merge_lists<Real>({to.ids + target, to.distances + target, kept},
                       {from.ids + source, from.distances + source, added}, k > 0 ? k : kept + added);
     if (k == 0) counts[row] += static_cast<int>(added);

@@ -7,37 +7,62 @@
 
 namespace particles {
 
-#ifndef TOGETHER
-#define TOGETHER 4
-#endif
-#ifndef SPARE
-#define SPARE 3
-#endif
 template <class Real>
 struct NearestJob : Question<Real> {
   int k;
   int* ids;
   Real* distances;
-
-  /// A distance within which the queries of a leaf very likely have `wanted` neighbours, from the density of
-  /// it and the leaves beside it. A search that starts from this sorts far fewer candidates. It is the most
-  /// that would suit a line, a plane or a volume; infinite for separate queries, whose density says nothing.
-  KEEL_INLINE Real guess(Index leaf, int wanted) const {
-    if (!this->own()) return kInfinity<Real>;
-    constexpr int together = TOGETHER;
-    Box<Real> box;
-    for (int i = 0; i < together; ++i) box.add(this->forest.box(0, leaf / together * together + i));
-    const Real longest = box.longest_side();
-    if (longest == 0) return kInfinity<Real>;
-    const auto side = [&](int axis) { return static_cast<float>(box.side(axis) / longest); };
-    const float x = side(0), y = side(1), z = side(2);
-    const auto neighbors = static_cast<float>(wanted);
-    const float share = (neighbors + SPARE * std::sqrt(neighbors) + 3) / static_cast<float>(box.count);
-    const float line = x * y + y * z + z * x < 0.01F ? share / 2 : 0;
-    const float plane = std::sqrt(share * greatest(greatest(x * y, y * z), z * x) / 3.14F);
-    return longest * greatest(greatest(line, plane), std::cbrt(share * x * y * z / 4.19F));
-  }
 };
+
+/// A leaf near a point, and likely the nearest.
+template <class Real>
+KEEL_INLINE Index leaf_near(const ForestView<Real>& forest, const Box<Real>& point) {
+  Index number = 0;
+  for (int level = forest.top; level >= 0; --level) {
+    const Node<Real>& node = forest.levels[level][number];
+    Real best = kInfinity<Real>;
+    int nearest = 0;
+    for (int lane = 0; lane < kWidth; ++lane) {
+      // Of the boxes that hold the point, the smallest.
+      const Real score = forest.space.gap(point, node.box(lane)) + square(node.box(lane).girth() / 64);
+      nearest = score < best ? lane : nearest;
+      best = least(best, score);
+    }
+    number = number * kWidth + nearest;
+  }
+  return number;
+}
+
+/// For each leaf of queries, a distance within which they very likely have `wanted` neighbours. A search that
+/// starts from this sorts far fewer candidates. It follows from the density of four leaves there, which
+/// may fill a line, a plane or a volume.
+template <class Real>
+Buffer<Real> guess_distances(const Part& part, const Question<Real>& question, int wanted) {
+  Buffer<Real> guesses(part, question.queries.leaf_count());
+  Real* const guess = guesses.data();
+  const auto enough = static_cast<float>(wanted + 3 * std::sqrt(wanted) + 3);
+  keel::for_each(part, guesses.size(), [=] KEEL_KERNEL(Index leaf) {
+    guess[leaf] = kInfinity<Real>;
+    const Box<Real> queries = question.queries.box(0, leaf);
+    if (queries.count == 0 || question.forest.trees == 0) return;
+    const Box<Real> centre = Box<Real>::of(queries.centre());
+    const Index first = (question.own() ? leaf : leaf_near(question.forest, centre)) / 4 * 4;
+    Box<Real> box;
+    for (Index near = first; near < first + 4; ++near) box.add(question.forest.box(0, near));
+    const Real longest = box.longest_side();
+    if (longest == 0) return;
+    const auto x = static_cast<float>(box.side(0) / longest);
+    const auto y = static_cast<float>(box.side(1) / longest);
+    const auto z = static_cast<float>(box.side(2) / longest);
+    const float share = enough / static_cast<float>(box.count);
+    const float face = greatest(greatest(x * y, y * z), z * x);
+    const float line = face < 0.15F ? share / 2 : 0;
+ const float plane = x * y * z < 0.3F * face ? std::sqrt(share * face / 3.14F) : 0;
+    const float scale = greatest(greatest(line, plane), std::cbrt(share * x * y * z / 4.19F));
+    guess[leaf] = longest * scale + std::sqrt(question.forest.space.gap(centre, box));
+  });
+  return guesses;
+}
 
 /// The last of the best so far, which a newcomer must precede.
 template <class Real>

@@ -18,10 +18,11 @@ class TendedForest : public Forest<Real> {
   TendedForest(const Part& part, const Space<Real>& space, bool use_graph)
       : Forest<Real>(part, space), use_graph_(use_graph) {}
 
-  void update(const Particles<Real>& particles, const Box<Real>& bounds, bool same_ids) {
-    const Index builds = this->history().builds;
-    Forest<Real>::update(particles, bounds, same_ids);
+  /// Call it after each update.
+  void tend() {
     const ForestHistory& now = this->history();
+    // A forest that has to be built at every update has no use for a graph.
+    const bool lasting = std::exchange(builds_, now.builds) == now.builds;
     // A graph is taken up after a set number of updates, however soon it is ready, so that every run is
     // alike.
     if (pending_.valid() && ++waited_ == kUpdatesToWait) {
@@ -29,7 +30,7 @@ class TendedForest : public Forest<Real> {
       if (sampled_.builds == now.builds) this->join(graph);
     }
     const bool stale = !this->joined() || now.trees_rebuilt - sampled_.trees_rebuilt > this->view().trees;
-    if (!use_graph_ || pending_.valid() || !stale || now.builds != builds || this->view().trees < 2) return;
+    if (!use_graph_ || pending_.valid() || !stale || !lasting || this->view().trees < 2) return;
     pending_ = std::async(std::launch::async, triangulate, as_points<double>(this->sites()),
                           this->view().space.dimensions);
     sampled_ = now;
@@ -47,6 +48,7 @@ class TendedForest : public Forest<Real> {
   /// When the sites of the latest graph were taken.
   ForestHistory sampled_;
   int waited_ = 0;
+ Index builds_ = 0;
   Index triangulations_ = 0;
 };
 

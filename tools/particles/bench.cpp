@@ -17,14 +17,14 @@ namespace {
 using keel::Index;
 using keel::api::Solver;
 
-constexpr int kSteps = 100;
+constexpr int kSteps = 50;
 /// A sphere of this radius holds 49 particles at unit spacing.
 constexpr double kRadius = 2.27;
 
 struct Case {
   explicit Case(const std::string& text) {
     const std::set<std::string> known{"uniform", "plummer", "lattice",  "count",  "radius",  "sph",    "lj",
-                                      "walk",    "flight",  "periodic", "sorted", "float64", "nograph"};
+                                      "walk",    "flight",  "periodic", "sorted", "float64", "nograph", "queries"};
     std::istringstream stream(text);
     double number = 0;
     stream >> number;
@@ -129,6 +129,9 @@ class Trial {
     positions_.upload(cloud_.data());
     solver_.lend("positions", positions_.tensor());
     if (test.is("sorted")) sort_cloud();
+    if (!test.is("queries")) return;
+    queries_.emplace(device(), KEEL_FLOAT32, keel::api::Shape{test.count / 100, 3}).upload(cloud_.data());
+    solver_.lend("queries", queries_->tensor());
   }
 
   std::string report() {
@@ -200,11 +203,12 @@ class Trial {
         for (int axis = 0; axis < 3; ++axis) cloud_[3 * i + axis] += spacing[i] * steps[3 * turn + axis];
       }
       positions_.upload(cloud_.data());
+      // As in a simulation, an update comes straight after the search of the step before.
       Stopwatch clock;
+      solver_.reset().run();
+      searches_ += 1e3 * clock.lap() / kSteps;
       solver_.lend("positions", positions_.tensor());
       times.push_back(1e3 * clock.lap());
-      solver_.run();
-      searches_ += 1e3 * clock.lap() / kSteps;
     }
     return times;
   }
@@ -213,6 +217,7 @@ class Trial {
   const Case& test_;
   std::vector<float> cloud_;
   DeviceArray positions_;
+ std::optional<DeviceArray> queries_;
   Solver solver_;
   double searches_ = 0;
 };

@@ -33,7 +33,7 @@ inline void add_particles_commands(CLI::App& app, CLI::App& bench, Placement& pl
   timed->add_option(
       "cases", *cases,
       "A count and words, such as 10M:plummer:k16. Clouds: uniform, plummer, lattice. Searches: kK, "
-      "count, radius, sph, lj. Motions: walk, flight. Also: periodic, sorted, float64, nograph");
+      "count, radius, sph, lj. Motions: walk, flight. Also: periodic, sorted, float64, nograph, queries");
   add_placement(*timed, placement);
   timed->callback([cases, &placement] { bench_particles(placement, *cases); });
 }

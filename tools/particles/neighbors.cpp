@@ -5,6 +5,7 @@
 #include "particles/npz.hpp"
 #include "progress.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstring>

@@ -25,7 +25,8 @@ struct ShortList {
       for (int first = 0; first < count; first += block) {
         Rank below[block] = {};
         for (int other = 0; other < count; ++other) {
-          _Pragma("GCC unroll 4") for (int i = 0; i < block; ++i) below[i] += distances[other] < distances[first + i] ? 1 : 0;
+          _Pragma("GCC unroll 4") for (int i = 0; i < block; ++i) below[i] +=
+              distances[other] < distances[first + i] ? 1 : 0;
         }
         std::copy_n(below, block, ranks + first);
       }
@@ -33,7 +34,8 @@ struct ShortList {
     // Equal distances have shared a rank.
     if (std::reduce(ranks, ranks + count) != Rank{count} * (count - 1) / 2) {
       for (int i = 0; i < count; ++i) {
-        for (int other = 0; other < count; ++other) ranks[i] += distances[other] == distances[i] && ids[other] < ids[i] ? 1 : 0;
+        for (int other = 0; other < count; ++other)
+          ranks[i] += distances[other] == distances[i] && ids[other] < ids[i] ? 1 : 0;
       }
     }
     uint8_t order[kMost];
@@ -93,14 +95,15 @@ struct NearestVisitor : Threshold<Real> {
 
 template <class Real>
 struct NearestSearch : NearestJob<Real> {
-  Real reach(Index leaf) const {
-    return this->k < ShortList<Real>::kMost * 2 / 3 ? squared_ceiling(this->guess(leaf, this->k)) : kLargest<Real>;
-  }
+  const Real* guesses;
+
+  Real reach(Index leaf) const { return squared_ceiling(guesses[leaf]); }
 
   void operator()(const Particle<Real>& query, const detail::Vicinity<Real>& vicinity, Real guess) const {
     const Index first = this->rows.row_of(query.id) * this->k;
-    NearestVisitor<Real> best{{}, this->own() ? query.id : kNobody, this->k, this->ids + first, this->distances + first};
-    if (vicinity.complete()) {
+    NearestVisitor<Real> best{
+        {}, this->own() ? query.id : kNobody, this->k, this->ids + first, this->distances + first};
+    if (vicinity.complete() && best.k < ShortList<Real>::kMost * 3 / 4) {
       ShortList<Real> list;
       GuessVisitor<Real> near{guess, best.self, list};
       vicinity.show(query.position, near);
@@ -118,7 +121,8 @@ struct NearestSearch : NearestJob<Real> {
 
 template <class Real>
 void find_nearest(const Part& part, const NearestJob<Real>& job) {
-  detail::for_each_query(part, job.queries, NearestSearch<Real>{job});
+  const Buffer<Real> guesses = guess_distances(part, job, job.k);
+ detail::for_each_query(part, job.queries, NearestSearch<Real>{job, guesses.data()});
 }
 
 template <class Real>

@@ -6,12 +6,6 @@
 
 #include "nearest.hpp"
 
-#ifndef DEPTH
-#define DEPTH 20
-#endif
-#ifndef KBLOCKS
-#define KBLOCKS 5
-#endif
 namespace particles {
 
 using detail::kAllLanes;
@@ -81,7 +75,7 @@ template <class Real, int K>
 struct NearestVisitor : Threshold<Real> {
   static constexpr int kBatch = keel::smaller(K, 8);
   /// Lanes get their hits at different times. A deep queue lets most have a full batch when any must merge.
-  static constexpr int kDepth = K == kBatch ? 2 * kBatch : sizeof(Real) == 4 ? DEPTH : 12;
+  static constexpr int kDepth = sizeof(Real) == 4 ? 2 * kBatch : 3 * kBatch / 2;
   /// A column for each lane, and one more to keep a transpose free of bank conflicts.
   struct Queue {
     Entry<Real> rows[kDepth][kWidth + 1];
@@ -92,7 +86,7 @@ struct NearestVisitor : Threshold<Real> {
   int self;
   Entry<Real> floor;
   Queue& queue;
- int queued = 0;
+  int queued = 0;
   /// Those wanted come last, so that the threshold is always in the same register.
   Entry<Real> best[K];
 
@@ -107,12 +101,15 @@ struct NearestVisitor : Threshold<Real> {
 
   template <bool Wraps>
   __device__ __forceinline__ void enqueue(const detail::Tile<Real>& tile, unsigned& hits) {
-      while (hits != 0 && queued < kDepth) {
-        const detail::Staged<Real> other = tile.particles[tile.pop(hits)];
-        const Real squared = Wraps ? space.wrapped(point, other.point).squared() : space.template distance<false>(point, other.point);
-        queue.rows[queued][lane_number()] = {other.id, squared};
-        queued += squared <= this->bound && other.id != self ? 1 : 0;
-      }
+ const Real floor_squared = square(0.999F * floor.distance) - std::numeric_limits<Real>::min();
+    while (hits != 0 && queued < kDepth) {
+      const detail::Staged<Real> other = tile.particles[tile.pop(hits)];
+      const Real squared = Wraps ? space.wrapped(point, other.point).squared()
+                                 : space.template distance<false>(point, other.point);
+      queue.rows[queued][lane_number()] = {other.id, squared};
+      const bool passed = floor.id != kNobody && squared < floor_squared;
+ queued += squared <= this->bound && other.id != self && !passed ? 1 : 0;
+    }
   }
 
   __device__ __forceinline__ void merge() {
@@ -137,14 +134,19 @@ struct NearestVisitor : Threshold<Real> {
 /// 0.
 template <class Real, int K, bool Resumes>
 struct NearestSearch {
-  static constexpr int kBlocks = K * sizeof(Real) <= 16 ? 8 : K * sizeof(Real) <= 64 ? KBLOCKS : 3;
+  static constexpr int kBlocks = K * sizeof(Real) <= 16 ? 8 : K * sizeof(Real) <= 64 ? 7 : 4;
   using Visitor = NearestVisitor<Real, K>;
   NearestJob<Real> job;
-  int first;
+ int first;
+ const Real* guesses;
 
   __device__ void operator()(const Particle<Real>& query) const {
     const int row = query.id == kNobody ? kNobody : static_cast<int>(job.rows.row_of(query.id));
-    Visitor visitor{{}, job.forest.space, query.position, job.own() ? query.id : kNobody, Entry<Real>::nobody(),
+    Visitor visitor{{},
+                    job.forest.space,
+                    query.position,
+                    job.own() ? query.id : kNobody,
+                    Entry<Real>::nobody(),
                     detail::warp_shared<typename Visitor::Queue>()};
     if (Resumes && first > 0 && row != kNobody) {
       const Index before = Index{row} * job.k + first - 1;
@@ -153,13 +155,15 @@ struct NearestSearch {
     const int wanted = keel::smaller(K, job.k - first);
     const int leaf = query.slot / kWidth;
     // Lanes that find too few within the guess try again: farther, and then without limit.
-    Real limit = job.guess(leaf, first + wanted);
+    Real limit = guesses[leaf];
     bool short_of = true;
     for (int attempt = 0; __any_sync(kAllLanes, short_of); ++attempt) {
       const bool idle = row == kNobody || (Resumes && first > 0 && visitor.floor.id == kNobody);
       KEEL_UNROLL
       for (int i = 0; i < K; ++i) {
-        if (short_of) visitor.best[i] = i < K - wanted ? Entry<Real>{0, 0} : Entry<Real>{kNobody, idle ? kInfinity<Real> : limit};
+        if (short_of)
+          visitor.best[i] =
+              i < K - wanted ? Entry<Real>{0, 0} : Entry<Real>{kNobody, idle ? kInfinity<Real> : limit};
       }
       visitor.tighten(limit, kNobody);
       if (idle || !short_of) visitor.bound = -1;
@@ -195,8 +199,10 @@ struct NearestSearch {
 
 template <class Real, int K, bool Resumes>
 void find_in_passes(const Part& part, const NearestJob<Real>& job) {
-  for (int first = 0; first < job.k; first += K)
-    detail::for_each_query(part, job.queries, NearestSearch<Real, K, Resumes>{job, first});
+  for (int first = 0; first < job.k; first += K) {
+ const Buffer<Real> guesses = guess_distances(part, job, keel::smaller(job.k, first + K));
+ detail::for_each_query(part, job.queries, NearestSearch<Real, K, Resumes>{job, first, guesses.data()});
+}
 }
 
 template <class Real>
@@ -259,7 +265,8 @@ __global__ void sort_lists_kernel(Index rows, const Index* offsets, int* all_ids
 
 template <class Real>
 void sort_lists(const Part& part, Index rows, const Index* offsets, int* ids, Real* distances) {
-  detail::launch_warps<detail::kSearchWarps>(part, rows, sort_lists_kernel<Real>, rows, offsets, ids, distances);
+  detail::launch_warps<detail::kSearchWarps>(part, rows, sort_lists_kernel<Real>, rows, offsets, ids,
+                                             distances);
 }
 
 }  // namespace particles

@@ -56,20 +56,20 @@ void for_each_task(const Part& part, Index count, Index batch, const Work& work)
 
 #ifdef __CUDACC__
 template <class Item, class Store>
-__global__ void box_kernel(Index groups, const __grid_constant__ Item item,
+__global__ void group_kernel(Index groups, const __grid_constant__ Item item,
                            const __grid_constant__ Store store) {
   const Index group = detail::warp_number();
   if (group >= groups) return;
-  const auto box = detail::warp_box(item(group, detail::lane_number()));
+  const auto box = detail::warp_join(item(group, detail::lane_number()));
   if (detail::lane_number() == 0) store(group, box);
 }
 #endif
 
-/// For each group, joins the 32 boxes `item(group, lane)`, and calls `store(group, box)`.
+/// For each group, joins the 32 boxes or sums `item(group, lane)`, and calls `store(group, joined)`.
 template <class Item, class Store>
-void for_each_box(const Part& part, Index groups, const Item& item, const Store& store) {
+void for_each_group(const Part& part, Index groups, const Item& item, const Store& store) {
 #ifdef __CUDACC__
-  detail::launch_warps<8>(part, groups, box_kernel<Item, Store>, groups, item, store);
+  detail::launch_warps<8>(part, groups, group_kernel<Item, Store>, groups, item, store);
 #else
   for_each_task(part, groups, 128, [=](Index group) {
     auto box = item(group, 0);
@@ -88,7 +88,7 @@ template <class Real, class Item>
 Buffer<Box<Real>> join_some(const Part& part, Index count, Item item) {
   Buffer<Box<Real>> boxes(part, larger<Index>(1, divide_up(count, kBoxesJoined)));
   Box<Real>* const to = boxes.data();
-  for_each_box(
+  for_each_group(
       part, boxes.size(),
       [=] KEEL_KERNEL(Index group, int lane) -> Box<Real> {
         Box<Real> box;
@@ -108,9 +108,11 @@ KEEL_INLINE void stretch(Real* place, Real value) {
   Signed bits = 0;
   memcpy(&bits, &value, sizeof value);
   if (bits >= 0) {
-    Down ? atomic_min(reinterpret_cast<Signed*>(place), bits) : atomic_max(reinterpret_cast<Signed*>(place), bits);
+    Down ? atomic_min(reinterpret_cast<Signed*>(place), bits)
+         : atomic_max(reinterpret_cast<Signed*>(place), bits);
   } else {
-    Down ? atomic_max(reinterpret_cast<Unsigned*>(place), bits) : atomic_min(reinterpret_cast<Unsigned*>(place), bits);
+    Down ? atomic_max(reinterpret_cast<Unsigned*>(place), bits)
+         : atomic_min(reinterpret_cast<Unsigned*>(place), bits);
   }
 }
 
@@ -129,11 +131,12 @@ KEEL_INLINE void add_atomically(Box<Real>& to, const Box<Real>& box) {
 template <class Real, class Key, class Position>
 Buffer<Box<Real>> boxes_by_key(const Part& part, Index count, Index keys, Key key, Position point) {
   // Threads that share a table get in each other's way.
-  const Index tables = std::clamp<Index>(smaller<Index>(count / 16, 1 << 15) / larger<Index>(keys, 1), 1, 128);
+  const Index tables =
+      std::clamp<Index>(smaller<Index>(count / 16, 1 << 15) / larger<Index>(keys, 1), 1, 128);
   const Buffer<Box<Real>> partial = filled(part, tables * keys, Box<Real>());
   Box<Real>* const table = partial.data();
   // Keys often come in runs, so a group first joins the points that share its first key.
-  for_each_box(
+  for_each_group(
       part, divide_up<Index>(count, kWidth),
       [=] KEEL_KERNEL(Index group, int lane) -> Box<Real> {
         const Index i = group * kWidth + lane;
@@ -170,9 +173,7 @@ Box<Real> checked_bounds(const Part& part, const Space<Real>& space, const Parti
       detail::join_some<Real>(part, particles.rows.count, [=] KEEL_KERNEL(Index row) -> Box<Real> {
         if (!particles.has(row)) return {};
         const Point<Real> x = particles.given(space, row);
-        bool sound = true;
-        for (int axis = 0; axis < 3; ++axis) sound &= std::abs(x[axis]) <= kFarthest<Real>;
-        return Box<Real>::of(space.wrap(x), sound ? INT_MAX : static_cast<int>(row));
+        return Box<Real>::of(space.wrap(x), x.sound() ? INT_MAX : static_cast<int>(row));
       });
   while (boxes.size() > kWidth * 2) {
     const Box<Real>* const some = boxes.data();

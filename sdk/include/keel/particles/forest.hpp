@@ -66,10 +66,7 @@ class Forest {
   const ForestHistory& history() const { return history_; }
 
   void build(const Particles<Real>& particles, const Box<Real>& bounds) {
-    view_ = {view_.space};
-    leaves_ = {};
-    nodes_ = {};
-    sites_ = {};
+    clear();
     const Buffer<uint32_t> order = detail::curve_order(part_, view_.space, particles, bounds);
     lay_out(divide_up(bounds.count, kTreeFill));
     detail::deal(part_, view_, particles, order);
@@ -79,12 +76,20 @@ class Forest {
     ++history_.builds;
   }
 
-  /// Takes new positions. Unless `same_ids`, particles may also have come and gone.
-  void update(const Particles<Real>& particles, const Box<Real>& bounds, bool same_ids) {
+  /// Takes new positions, where particles may also have come and gone.
+  void update(const Particles<Real>& particles, const Box<Real>& bounds) {
     const Index room = Index{view_.trees} * kTreeFill;
     const bool suits = 2 * Index{bounds.count} > room - kTreeFill && bounds.count <= view_.slot_count();
     size_ = bounds.count;
-    if (view_.trees == 0 || !suits || !mend(particles, same_ids)) build(particles, bounds);
+    if (!suits || !mend(particles, false)) build(particles, bounds);
+  }
+
+  /// Takes new positions of the same particles. It saves a pass over them by checking them as it goes, so
+  /// where `checked_bounds` would refuse them it does too, and is left empty.
+  void move(const Particles<Real>& particles, const std::string& name) {
+    if (mend(particles, true)) return;
+    clear();
+    build(particles, checked_bounds(part_, view_.space, particles, name));
   }
 
   /// The sites of the trees, for a triangulation. Blocks.
@@ -98,6 +103,14 @@ class Forest {
   bool joined() const { return sites_.joined(); }
 
  private:
+  void clear() {
+    view_ = {view_.space};
+    leaves_ = {};
+    nodes_ = {};
+    sites_ = {};
+    size_ = 0;
+  }
+
   void lay_out(int trees) {
     Index starts[kMostLevels + 1] = {0, trees};
     int top = 0;
@@ -119,6 +132,7 @@ class Forest {
   /// Returns false, with the forest in any state, if a build would serve better.
   bool mend(const Particles<Real>& particles, bool same_ids) {
     using namespace detail;
+ if (view_.trees == 0) return false;
     const auto capacity = static_cast<int>(size_ / 8 + kWidth);
     const Buffer<Tally> tallies = filled(part_, 1, Tally{});
     Buffer<uint64_t> keys(part_, capacity);
@@ -129,6 +143,7 @@ class Forest {
     fit_above_leaves(part_, view_);
     assess(part_, view_, trees_.data(), Arranged::none, tallies.data());
     const Tally found = tallies.at(0);
+ if (found.faulty != 0) return false;
 
     // Rebuilding is done in batches, since a few trees take as long as many. Trees drift into each other as
     // they are rebuilt, and only a build parts them again.

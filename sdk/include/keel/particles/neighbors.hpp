@@ -9,9 +9,6 @@
 #include <keel/particles/detail/walk.hpp>
 #endif
 
-#ifndef RBLOCKS
-#define RBLOCKS 8
-#endif
 namespace keel::particles {
 
 template <class Real>
@@ -43,7 +40,8 @@ struct PairVisitor : WithinRadius<Real> {
   Sum sum;
 
   KEEL_INLINE void meet(const Point<Real>& other, int id, int slot, bool wraps) {
- const Point<Real> offset = wraps ? this->space.offset(this->point, other) : Space<Real>().offset(this->point, other);
+    const Point<Real> offset =
+        wraps ? this->space.offset(this->point, other) : Space<Real>().offset(this->point, other);
     const Real squared = offset.squared();
     if (squared <= this->bound) functor.add(sum, Neighbor<Real>{offset, squared, id, slot});
   }
@@ -87,7 +85,8 @@ struct PairJob {
 
   KEEL_KERNEL auto start(const WithinRadius<Real>& around, const Particle<Real>& query) const {
     using Sum = decltype(functor.start(query));
-    return PairVisitor<Real, Functor, Sum>{around, functor, query.id == kNobody ? Sum{} : functor.start(query)};
+    return PairVisitor<Real, Functor, Sum>{around, functor,
+                                           query.id == kNobody ? Sum{} : functor.start(query)};
   }
   template <class Visitor>
   KEEL_KERNEL void finish(const Visitor& visitor, const Particle<Real>& query) const {
@@ -99,8 +98,13 @@ template <class Real, class Store>
 struct CountJob {
   Store store;
 
-  KEEL_KERNEL CountVisitor<Real> start(const WithinRadius<Real>& around, const Particle<Real>& /*query*/) const { return {around}; }
-  KEEL_KERNEL void finish(const CountVisitor<Real>& visitor, const Particle<Real>& query) const { store(query, visitor.count); }
+  KEEL_KERNEL CountVisitor<Real> start(const WithinRadius<Real>& around,
+                                       const Particle<Real>& /*query*/) const {
+    return {around};
+  }
+  KEEL_KERNEL void finish(const CountVisitor<Real>& visitor, const Particle<Real>& query) const {
+    store(query, visitor.count);
+  }
 };
 
 template <class Real, class Job>
@@ -110,7 +114,7 @@ struct RadiusSearch {
   Job job;
 
 #ifdef __CUDACC__
-  static constexpr int kBlocks = sizeof(Real) == 4 ? RBLOCKS : 4;
+  static constexpr int kBlocks = sizeof(Real) == 4 ? 12 : 4;
 
   __device__ __forceinline__ void operator()(const Particle<Real>& query) const {
     auto visitor = job.start({forest.space, query.position, query.id == kNobody ? -1 : limit}, query);
@@ -129,7 +133,8 @@ struct RadiusSearch {
 };
 
 template <class Real, class Job>
-void search_radius(const Part& part, const ForestView<Real>& forest, const ForestView<Real>& queries, double radius, const Job& job) {
+void search_radius(const Part& part, const ForestView<Real>& forest, const ForestView<Real>& queries,
+                   double radius, const Job& job) {
   for_each_query(part, queries, RadiusSearch<Real, Job>{forest, squared_limit<Real>(radius), job});
 }
 

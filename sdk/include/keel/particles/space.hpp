@@ -52,6 +52,9 @@ struct Point {
 
   KEEL_INLINE Real& operator[](int axis) { return x[axis]; }
   KEEL_INLINE const Real& operator[](int axis) const { return x[axis]; }
+  KEEL_INLINE bool sound() const {
+    return std::abs(x[0]) <= kFarthest<Real> && std::abs(x[1]) <= kFarthest<Real> && std::abs(x[2]) <= kFarthest<Real>;
+  }
   KEEL_INLINE Real squared() const { return square(x[0]) + square(x[1]) + square(x[2]); }
 };
 
@@ -80,6 +83,16 @@ struct Box {
   KEEL_INLINE Real girth() const { return side(0) + side(1) + side(2); }
   KEEL_INLINE Point<Real> centre() const {
     return {(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (low[2] + high[2]) / 2};
+  }
+};
+
+/// Numbers that are joined like boxes, but by addition.
+template <class Real, int Count>
+struct Sums {
+  Real values[Count] = {};
+
+  KEEL_INLINE void add(const Sums& other) {
+    for (int i = 0; i < Count; ++i) values[i] += other.values[i];
   }
 };
 
@@ -119,7 +132,7 @@ struct Space {
     return step;
   }
 
-  /// The same without its signs, in a space that is periodic.
+  /// The same without its signs, and without asking whether the space is periodic.
   KEEL_INLINE Point<Real> wrapped(const Point<Real>& a, const Point<Real>& b) const {
     Point<Real> step;
     for (int axis = 0; axis < 3; ++axis)

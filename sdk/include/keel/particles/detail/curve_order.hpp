@@ -81,7 +81,7 @@ Crowds find_crowds(const Part& part, const Buffer<Key>& sorted, Key settled, con
 template <class Real>
 Crowds refine(const Part& part, const Space<Real>& space, const Particles<Real>& particles, uint32_t* order,
               Crowds crowds) {
- constexpr int bits = 30;
+  constexpr int bits = 30;
   const Index count = crowds.places.size();
   const Index runs = crowds.runs.at(count - 1) + 1;
   const uint32_t* const place = crowds.places.data();
@@ -130,8 +130,7 @@ Buffer<uint32_t> curve_order(const Part& part, const Space<Real>& space, const P
   sort_pairs(part, keys, order, bits);
   Crowds crowds = find_crowds(part, keys, uint32_t{0}, nullptr);
   keys = {};
-  while (crowds.places.size() > 0)
-    crowds = refine(part, space, particles, order.data(), std::move(crowds));
+  while (crowds.places.size() > 0) crowds = refine(part, space, particles, order.data(), std::move(crowds));
   return order;
 }
 

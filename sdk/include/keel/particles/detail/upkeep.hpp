@@ -19,6 +19,8 @@ struct Tree {
 /// What an update has found.
 struct Tally {
   int moves;
+  /// Whether any coordinate is unfit to search by.
+  int faulty;
   int degraded;
   /// Trees so degraded that they cannot wait for others to join them.
   int ruined;
@@ -54,7 +56,7 @@ struct Moves {
 template <class Real, class Item>
 void fit_leaves(const Part& part, const ForestView<Real>& forest, Item item) {
   Node<Real>* const nodes = forest.levels[0];
-  for_each_box(part, forest.leaf_count(), item, [=] KEEL_KERNEL(Index leaf, const Box<Real>& box) {
+  for_each_group(part, forest.leaf_count(), item, [=] KEEL_KERNEL(Index leaf, const Box<Real>& box) {
     nodes[leaf / kWidth].put(static_cast<int>(leaf % kWidth), box);
   });
 }
@@ -73,7 +75,7 @@ void fit_above_leaves(const Part& part, const ForestView<Real>& forest) {
   Index children = forest.trees;
   for (int level = 1; level <= forest.top; ++level, children = divide_up<Index>(children, kWidth)) {
     const Node<Real>* const below = forest.levels[level - 1];
-    for_each_box(
+    for_each_group(
         part, round_up<Index>(children, kWidth),
         [=] KEEL_KERNEL(Index child, int lane) -> Box<Real> {
           return child < children ? below[child].box(lane) : Box<Real>();
@@ -95,7 +97,9 @@ void refit(const Part& part, const ForestView<Real>& forest, const Particles<Rea
     const Index row = particles.rows.row_of(id);
     if (row != kNobody && particles.has(row)) {
       if (held != nullptr) held[row] = 1;
-      const Box<Real> box = Box<Real>::of(particles.at(forest.space, row), id);
+      const Point<Real> given = particles.given(forest.space, row);
+      if (!given.sound()) atomic_store(&moves.tally->faulty, 1);
+      const Box<Real> box = Box<Real>::of(forest.space.wrap(given), id);
       const Box<Real> tree = forest.box(1, number / kWidth);
       if (forest.space.template gap<false>(box, tree) <= square(tree.longest_side() / 4)) {
         leaf.move(lane, box.low);
@@ -120,21 +124,19 @@ void assess(const Part& part, const ForestView<Real>& forest, Tree<Real>* trees,
   // Searches slow down by about as much as the leaves swell.
   constexpr Real degraded = 1.2;
   constexpr Real ruined = 1.6;
-  for_each(part, forest.trees, [=] KEEL_KERNEL(Index number) {
+  const auto of_leaf = [=] KEEL_KERNEL(Index number, int lane) -> Sums<Real, 4> {
+    const Box<Real> leaf = forest.levels[0][number].box(lane);
+    if (leaf.count == 0) return {};
+    const auto weight = static_cast<Real>(leaf.count);
+    return {{leaf.centre()[0] * weight, leaf.centre()[1] * weight, leaf.centre()[2] * weight, leaf.girth()}};
+  };
+  for_each_group(part, forest.trees, of_leaf, [=] KEEL_KERNEL(Index number, const Sums<Real, 4>& sums) {
     const Box<Real> whole = forest.box(1, number);
+    const Real leaf_girth = sums.values[3];
     Tree<Real> tree = arranged == Arranged::all ? Tree<Real>{} : trees[number];
-    Point<Real> site{};
-    Real leaf_girth = 0;
-    for (int lane = 0; lane < kWidth; ++lane) {
-      const Box<Real> leaf = forest.levels[0][number].box(lane);
-      const bool any = leaf.count > 0;
-      leaf_girth += any ? leaf.girth() : 0;
-      for (int axis = 0; axis < 3; ++axis)
-        site[axis] += any ? leaf.centre()[axis] * static_cast<Real>(leaf.count) : 0;
-    }
     tree.count = whole.count;
     for (int axis = 0; axis < 3 && whole.count > 0; ++axis)
-      tree.site[axis] = site[axis] / static_cast<Real>(whole.count);
+      tree.site[axis] = sums.values[axis] / static_cast<Real>(whole.count);
     if (arranged == Arranged::all || (arranged == Arranged::degraded && tree.degraded)) {
       tree.leaf_girth = leaf_girth;
       tree.girth = whole.girth();

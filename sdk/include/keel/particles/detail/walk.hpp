@@ -4,7 +4,8 @@
 // A visitor has a squared `bound`, which may shrink, and:
 //     kShrinks                          whether it does, so that near children should come first
 //     wants(gap, first_id)              whether a box within the bound may hold something of use
-//     take(leaf, slots, squared, hits)  is given a leaf: its slots, their squared distances, and a bit for each
+//     take(leaf, slots, squared, hits)  is given a leaf: its slots, their squared distances, and a bit for
+//     each
 //                                       of those within the bound
 //     count                             if it only counts; nodes that lie within the bound are added whole
 #pragma once
@@ -63,13 +64,17 @@ KEEL_INLINE uint32_t measure_lanes(Space<Real> space, Real bound, Real* __restri
 }
 
 template <class Real>
-uint32_t measure_children(const Space<Real>& space, const Box<Real>& query, const Node<Real>& node, Real bound, Real* gaps) {
-  return measure_lanes(space, bound, gaps, [&](const Space<Real>& in, int lane) { return in.gap(query, node.box(lane)); });
+uint32_t measure_children(const Space<Real>& space, const Box<Real>& query, const Node<Real>& node,
+                          Real bound, Real* gaps) {
+  return measure_lanes(space, bound, gaps,
+                       [&](const Space<Real>& in, int lane) { return in.gap(query, node.box(lane)); });
 }
 
 template <class Real>
-uint32_t measure_leaf(const Space<Real>& space, const Point<Real>& query, const Leaf<Real>& leaf, Real bound, Real* squared) {
-  return measure_lanes(space, bound, squared, [&](const Space<Real>& in, int lane) { return in.distance(query, leaf.point(lane)); });
+uint32_t measure_leaf(const Space<Real>& space, const Point<Real>& query, const Leaf<Real>& leaf, Real bound,
+                      Real* squared) {
+  return measure_lanes(space, bound, squared,
+                       [&](const Space<Real>& in, int lane) { return in.distance(query, leaf.point(lane)); });
 }
 
 /// The child to visit first. Of those that hold the point, that is the smallest: the others are likely to be
@@ -79,13 +84,15 @@ int nearest_child(const Node<Real>& node, const Real* gaps, uint32_t lanes) {
   int best = std::countr_zero(lanes);
   while ((lanes &= lanes - 1) != 0) {
     const int lane = std::countr_zero(lanes);
-    if (gaps[lane] < gaps[best] || (gaps[lane] == 0 && node.box(lane).girth() < node.box(best).girth())) best = lane;
+    if (gaps[lane] < gaps[best] || (gaps[lane] == 0 && node.box(lane).girth() < node.box(best).girth()))
+      best = lane;
   }
   return best;
 }
 
 template <class Real, class Visitor>
-void walk_node(const ForestView<Real>& forest, const Point<Real>& point, Visitor& visitor, int level, Index number) {
+void walk_node(const ForestView<Real>& forest, const Point<Real>& point, Visitor& visitor, int level,
+               Index number) {
   const Box<Real> query = Box<Real>::of(point);
   const Node<Real>& node = forest.levels[level][number];
   Real gaps[kWidth];
@@ -146,12 +153,16 @@ class Vicinity {
 
   bool gather(const ForestView<Real>& forest, const Box<Real>& queries, Real bound, int level, Index number) {
     Real gaps[kWidth];
-    for (uint32_t left = measure_children(space_, queries, forest.levels[level][number], bound, gaps); left != 0; left &= left - 1) {
+    for (uint32_t left = measure_children(space_, queries, forest.levels[level][number], bound, gaps);
+         left != 0; left &= left - 1) {
       const Index child = number * kWidth + std::countr_zero(left);
-      if (level > 0 ? !gather(forest, queries, bound, level - 1, child) : count_ > (kLeaves - 1) * kWidth) return false;
+      if (level > 0 ? !gather(forest, queries, bound, level - 1, child) : count_ > (kLeaves - 1) * kWidth)
+        return false;
       if (level > 0) continue;
       const Leaf<Real>& leaf = forest.leaves[child];
-      const auto gap = [&](const Space<Real>& in, int lane) { return in.gap(queries, Box<Real>::of(leaf.point(lane))); };
+      const auto gap = [&](const Space<Real>& in, int lane) {
+        return in.gap(queries, Box<Real>::of(leaf.point(lane)));
+      };
       for (uint32_t near = measure_lanes(space_, bound, gaps, gap); near != 0; near &= near - 1) {
         const int lane = std::countr_zero(near);
         leaves_[count_ / kWidth].put(count_ % kWidth, leaf.point(lane), leaf.id[lane]);

@@ -49,13 +49,19 @@ __device__ __forceinline__ int warp_sum(int value) {
 }
 
 template <class Real>
-__device__ __forceinline__ Box<Real> warp_box(Box<Real> box) {
+__device__ __forceinline__ Box<Real> warp_join(Box<Real> box) {
   KEEL_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     box.low[axis] = warp_min(box.low[axis]);
     box.high[axis] = warp_max(box.high[axis]);
   }
   return {box.low, box.high, warp_min(box.first_id), warp_sum(box.count)};
+}
+
+template <class Real, int Count>
+__device__ __forceinline__ Sums<Real, Count> warp_join(Sums<Real, Count> sums) {
+  for (Real& value : sums.values) value = across_lanes(value, kWidth, [](Real a, Real b) { return a + b; });
+  return sums;
 }
 
 /// Queues a kernel whose blocks have `Warps` warps, on at least `warps` in all.

@@ -56,21 +56,24 @@ struct Tile {
 
   /// A bit for each particle within the squared `bound` of `query`. Unless `Exact`, a few more may be set.
   template <bool Exact>
-  __device__ __forceinline__ unsigned within(const Space<Real>& space, const Point<Real>& query, Real bound) const {
+  __device__ __forceinline__ unsigned within(const Space<Real>& space, const Point<Real>& query,
+                                             Real bound) const {
     if (valid == 0) return 0;
-    if (wraps) return scan<8>([&](const Point<Real>& p) { return bound - space.wrapped(query, p).squared(); });
-    if constexpr (Exact) {
-      return scan<kWidth>([&](const Point<Real>& p) { return bound - space.template distance<false>(query, p); });
-    } else {
+    if (!wraps) {
+      // Fused arithmetic is quicker, and decides all that are not within rounding of the bound.
       using Limits = std::numeric_limits<Real>;
-      const Real wider = least(kLargest<Real>, bound * (1 + 8 * Limits::epsilon()) + Limits::min());
-      // The excess over the bound is negative within it, so these bits come out the other way round.
-      return valid ^ scan<kWidth>([&](const Point<Real>& p) {
-        Real excess = -wider;
+      const Real margin = bound * (8 * Limits::epsilon()) + Limits::min();
+      const Real limit = Exact ? bound : least(kLargest<Real>, bound + margin);
+      Real closest = kInfinity<Real>;
+      const unsigned hits = negatives<kWidth>([&](const Point<Real>& p) {
+        Real excess = -limit;
         for (int axis = 0; axis < 3; ++axis) excess = fma(p[axis] - query[axis], p[axis] - query[axis], excess);
+        closest = least(closest, std::abs(excess));
         return excess;
       });
+      if (!Exact || closest > margin) return hits & valid;
     }
+    return valid & ~negatives<8>([&](const Point<Real>& p) { return bound - space.wrapped(query, p).squared(); });
   }
 
   /// Takes a set bit out of `hits`, and returns its number.
@@ -81,17 +84,17 @@ struct Tile {
   }
 
  private:
-  /// The particles whose `value` is not negative. Shifting sign bits together takes one instruction each,
+  /// The particles whose `value` is negative. Shifting sign bits together takes one instruction each,
   /// where a comparison would take two.
   template <int Unroll, class Value>
-  __device__ __forceinline__ unsigned scan(Value value) const {
+  __device__ __forceinline__ unsigned negatives(Value value) const {
     unsigned negative = 0;
 #pragma unroll Unroll
     for (int i = kWidth - 1; i >= 0; --i) {
       const Staged<Real> particle = particles[i];
       negative = __funnelshift_l(high_bits(value(particle.point)), negative, 1);
     }
-    return ~negative & valid;
+    return negative;
   }
 };
 
@@ -99,14 +102,20 @@ template <class Real, class Visitor>
 class WarpWalk {
  public:
   /// `own_leaf` is the queries' leaf if that lies in this forest, and else negative.
-  __device__ WarpWalk(const ForestView<Real>& forest, const Point<Real>& point, Visitor& visitor, int own_leaf = kNobody)
-      : forest_(forest), stage_(warp_shared<Stage<Real>>()), visitor_(visitor), query_(Box<Real>::of(point)), own_leaf_(own_leaf) {}
+  __device__ WarpWalk(const ForestView<Real>& forest, const Point<Real>& point, Visitor& visitor,
+                      int own_leaf = kNobody)
+      : forest_(forest),
+        stage_(warp_shared<Stage<Real>>()),
+        visitor_(visitor),
+        query_(Box<Real>::of(point)),
+        own_leaf_(own_leaf) {}
 
   __device__ __forceinline__ void run() {
-    group_ = warp_box(visitor_.bound < 0 ? Box<Real>() : query_);
+    group_ = warp_join(visitor_.bound < 0 ? Box<Real>() : query_);
     reach_ = warp_max(visitor_.bound);
     wraps_ = forest_.space.may_wrap(group_, reach_);
-    scattered_ = !(square(group_.longest_side()) < 16 * reach_ && reach_ < kLargest<Real> && group_.longest_side() > 0);
+    scattered_ = !(square(group_.longest_side()) < 16 * reach_ && reach_ < kLargest<Real> &&
+                   group_.longest_side() > 0);
     if (forest_.trees > 0) enter(forest_.top, 0, group_.centre());
     for (bool last = false; !last; first_ ^= kWidth) {
       while (staged_ < kWidth && !last) last = !stage_next_leaf() && !find_tree();
@@ -124,8 +133,12 @@ class WarpWalk {
   static constexpr unsigned kDone = UINT_MAX;
 
   /// Ranks a child by a squared distance, after the one that holds the queries themselves.
-  __device__ __forceinline__ unsigned rank_of(Real distance) const { return (high_bits(distance) / kWidth + 1) * kWidth + lane_; }
-  __device__ __forceinline__ unsigned rank_of(const Waiting<Real>& child) const { return child.gap <= reach_ ? child.rank : kDone; }
+  __device__ __forceinline__ unsigned rank_of(Real distance) const {
+    return (high_bits(distance) / kWidth + 1) * kWidth + lane_;
+  }
+  __device__ __forceinline__ unsigned rank_of(const Waiting<Real>& child) const {
+    return child.gap <= reach_ ? child.rank : kDone;
+  }
 
   __device__ __forceinline__ bool wanted(const Box<Real>& box) const {
     return visitor_.wants(forest_.space.gap(query_, box), box.first_id);
@@ -200,9 +213,11 @@ class WarpWalk {
     const Staged<Real> particle{leaf.point(lane_), leaf.id[lane_]};
     const Box<Real> box = Box<Real>::of(particle.point);
     // An empty slot lies at infinity, beyond any reach.
-    const unsigned near = wraps_ ? __ballot_sync(kAllLanes, particle.id != kNobody && forest_.space.gap(group_, box) <= reach_)
-                                 : __ballot_sync(kAllLanes, forest_.space.template gap<false>(group_, box) <= reach_);
-    const unsigned place = static_cast<unsigned>(first_ + staged_ + __popc(near & ((1U << lane_) - 1))) % (2 * kWidth);
+    const unsigned near =
+        wraps_ ? __ballot_sync(kAllLanes, particle.id != kNobody && forest_.space.gap(group_, box) <= reach_)
+               : __ballot_sync(kAllLanes, forest_.space.template gap<false>(group_, box) <= reach_);
+    const unsigned place =
+        static_cast<unsigned>(first_ + staged_ + __popc(near & ((1U << lane_) - 1))) % (2 * kWidth);
     staged_ += __popc(near);
     if ((near >> lane_ & 1) != 0) {
       stage_.particles[place] = particle;
