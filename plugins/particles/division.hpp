@@ -71,7 +71,8 @@ class Division {
   /// The queries that other parts passed to this one in the latest search.
   Index halo() const { return halo_; }
 
-  /// Fills the home rows of `whole`, but for removed particles. `question` is that of the forest's own particles.
+  /// Fills the home rows of `whole`, but for removed particles. `question` is that of the forest's own
+  /// particles.
   void search(const Question<Real>& question, Answers<Real>& whole) {
     const HomeRows<Real>& home = task_.separate_queries ? queries_ : particles_;
     Route separate;

@@ -114,7 +114,7 @@ class TypedEngine final : public Engine {
   }
 
   void search() override {
- restore_forest();
+    restore_forest();
     answers_.resize(part_, task_, asked().count);
     if (absent_.size() > 0 && !task_.separate_queries) answers_.clear(part_);
     const Rows held = division_ ? division_->owners().arrivals() : home_rows(particle_count_);
@@ -135,7 +135,7 @@ class TypedEngine final : public Engine {
 
   Slab output(const std::string& name, bool with_values) override {
     if (name == "order") {
- if (with_values) restore_forest();
+      if (with_values) restore_forest();
       if (with_values && order_.size() == 0) order_ = ids_in_order(part_, forest_.view());
       return among(loads_, list(order_));
     }
@@ -210,8 +210,8 @@ class TypedEngine final : public Engine {
       });
     } else {
       forest_.update(home, bounds);
-}
-forest_.tend();
+    }
+    forest_.tend();
     loads_ = from_each_part(part_, forest_.size());
   }
 

@@ -52,7 +52,8 @@ void place_replies(const Part& part, const Route& route, const Buffer<T>& replie
   const uint32_t* const rows = route.rows.data();
   const T* const from = replies.data();
   const Index width = replies.size() / keel::larger<Index>(1, route.rows.size());
-  keel::for_each(part, replies.size(), [=] KEEL_KERNEL(Index i) { to[rows[i / width] * width + i % width] = from[i]; });
+  keel::for_each(part, replies.size(),
+                 [=] KEEL_KERNEL(Index i) { to[rows[i / width] * width + i % width] = from[i]; });
 }
 
 /// For `Kind::within`, the lists of `whole` are open, and its counts say how much of each is filled.

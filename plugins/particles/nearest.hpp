@@ -57,7 +57,7 @@ Buffer<Real> guess_distances(const Part& part, const Question<Real>& question, i
     const float share = enough / static_cast<float>(box.count);
     const float face = greatest(greatest(x * y, y * z), z * x);
     const float line = face < 0.15F ? share / 2 : 0;
- const float plane = x * y * z < 0.3F * face ? std::sqrt(share * face / 3.14F) : 0;
+    const float plane = x * y * z < 0.3F * face ? std::sqrt(share * face / 3.14F) : 0;
     const float scale = greatest(greatest(line, plane), std::cbrt(share * x * y * z / 4.19F));
     guess[leaf] = longest * scale + std::sqrt(question.forest.space.gap(centre, box));
   });

@@ -22,11 +22,33 @@ struct StoreCount {
   }
 };
 
+/// Lists are written four entries at a time where they can be. On a GPU, the number of scattered stores sets
+/// the speed.
 template <class Real>
 struct FillLists {
+  template <class T>
+  struct alignas(16) Four {
+    T at[4];
+
+    KEEL_INLINE void push(T value) { *this = {{at[1], at[2], at[3], value}}; }
+    /// Writes the latest `count` before `end`.
+    KEEL_INLINE void write(T* end, int count) const {
+      if (count == 4) {
+        *reinterpret_cast<Four*>(end - 4) = *this;
+        return;
+      }
+      KEEL_UNROLL
+      for (int i = 1; i < 4; ++i) {
+        if (i <= count) end[-i] = at[4 - i];
+      }
+    }
+  };
   struct Cursor {
     Index next;
     int self;
+    int held;
+    Four<int> ids;
+    Four<Real> distances;
   };
   Rows rows;
   bool own;
@@ -35,14 +57,21 @@ struct FillLists {
   Real* distances;
 
   KEEL_INLINE Cursor start(const Particle<Real>& query) const {
-    return {offsets[rows.row_of(query.id)], own ? query.id : kNobody};
+    return {offsets[rows.row_of(query.id)], own ? query.id : kNobody, 0, {}, {}};
   }
   KEEL_INLINE void add(Cursor& cursor, const Neighbor<Real>& neighbor) const {
     if (neighbor.id == cursor.self) return;
-    ids[cursor.next] = neighbor.id;
-    distances[cursor.next++] = std::sqrt(neighbor.squared);
+    cursor.ids.push(neighbor.id);
+    cursor.distances.push(std::sqrt(neighbor.squared));
+    ++cursor.held;
+    if ((++cursor.next & 3) != 0) return;
+    finish(cursor, {});
+    cursor.held = 0;
   }
-  KEEL_INLINE void finish(const Cursor& /*cursor*/, const Particle<Real>& /*query*/) const {}
+  KEEL_INLINE void finish(const Cursor& cursor, const Particle<Real>& /*query*/) const {
+    cursor.ids.write(ids + cursor.next, cursor.held);
+    cursor.distances.write(distances + cursor.next, cursor.held);
+  }
 };
 
 struct Widen {

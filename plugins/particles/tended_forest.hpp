@@ -25,30 +25,34 @@ class TendedForest : public Forest<Real> {
     const bool lasting = std::exchange(builds_, now.builds) == now.builds;
     // A graph is taken up after a set number of updates, however soon it is ready, so that every run is
     // alike.
-    if (pending_.valid() && ++waited_ == kUpdatesToWait) {
+    if (pending_.valid() && --to_wait_ == 0) {
       const Graph graph = pending_.get();
       if (sampled_.builds == now.builds) this->join(graph);
     }
     const bool stale = !this->joined() || now.trees_rebuilt - sampled_.trees_rebuilt > this->view().trees;
     if (!use_graph_ || pending_.valid() || !stale || !lasting || this->view().trees < 2) return;
-    pending_ = std::async(std::launch::async, triangulate, as_points<double>(this->sites()),
-                          this->view().space.dimensions);
+    std::vector<Site> sites = as_points<double>(this->sites());
+    to_wait_ = updates_to_wait(std::ssize(sites));
+    pending_ = std::async(std::launch::async, triangulate, std::move(sites), this->view().space.dimensions);
     sampled_ = now;
-    waited_ = 0;
     ++triangulations_;
   }
 
   Index triangulations() const { return triangulations_; }
 
  private:
-  static constexpr int kUpdatesToWait = 12;
+  /// Enough for Qhull to finish beside a fast GPU. It takes some 10 us a site, and a step 100 us and 0.3 us a
+  /// tree.
+  int updates_to_wait(Index sites) const {
+    return 2 + static_cast<int>(100 * sites / (1000 + 3 * Index{this->view().trees}));
+  }
 
   bool use_graph_;
   std::future<Graph> pending_;
   /// When the sites of the latest graph were taken.
   ForestHistory sampled_;
-  int waited_ = 0;
- Index builds_ = 0;
+  int to_wait_ = 0;
+  Index builds_ = 0;
   Index triangulations_ = 0;
 };
 

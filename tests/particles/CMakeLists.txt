@@ -16,6 +16,8 @@ if(NOT KEEL_TOOLS)
   return()
 endif()
 add_suite(neighbors neighbors_test.cpp LIBRARIES keel_tools)
+# One folder below the build tree, like the command, so that it finds the same modules.
+set_target_properties(test_neighbors PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_compile_definitions(test_neighbors PRIVATE KEEL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 find_package(ZLIB REQUIRED)
 target_link_libraries(test_neighbors PRIVATE ZLIB::ZLIB)

@@ -23,8 +23,9 @@ constexpr double kRadius = 2.27;
 
 struct Case {
   explicit Case(const std::string& text) {
-    const std::set<std::string> known{"uniform", "plummer", "lattice",  "count",  "radius",  "sph",    "lj",
-                                      "walk",    "flight",  "periodic", "sorted", "float64", "nograph", "queries"};
+    const std::set<std::string> known{"uniform", "plummer", "lattice", "count",  "radius",
+                                      "sph",     "lj",      "walk",    "flight", "periodic",
+                                      "sorted",  "float64", "nograph", "queries"};
     std::istringstream stream(text);
     double number = 0;
     stream >> number;
@@ -217,7 +218,7 @@ class Trial {
   const Case& test_;
   std::vector<float> cloud_;
   DeviceArray positions_;
- std::optional<DeviceArray> queries_;
+  std::optional<DeviceArray> queries_;
   Solver solver_;
   double searches_ = 0;
 };

@@ -122,7 +122,7 @@ struct NearestSearch : NearestJob<Real> {
 template <class Real>
 void find_nearest(const Part& part, const NearestJob<Real>& job) {
   const Buffer<Real> guesses = guess_distances(part, job, job.k);
- detail::for_each_query(part, job.queries, NearestSearch<Real>{job, guesses.data()});
+  detail::for_each_query(part, job.queries, NearestSearch<Real>{job, guesses.data()});
 }
 
 template <class Real>

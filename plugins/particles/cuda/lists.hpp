@@ -101,14 +101,14 @@ struct NearestVisitor : Threshold<Real> {
 
   template <bool Wraps>
   __device__ __forceinline__ void enqueue(const detail::Tile<Real>& tile, unsigned& hits) {
- const Real floor_squared = square(0.999F * floor.distance) - std::numeric_limits<Real>::min();
+    const Real floor_squared = square(0.999F * floor.distance) - std::numeric_limits<Real>::min();
     while (hits != 0 && queued < kDepth) {
       const detail::Staged<Real> other = tile.particles[tile.pop(hits)];
       const Real squared = Wraps ? space.wrapped(point, other.point).squared()
                                  : space.template distance<false>(point, other.point);
       queue.rows[queued][lane_number()] = {other.id, squared};
       const bool passed = floor.id != kNobody && squared < floor_squared;
- queued += squared <= this->bound && other.id != self && !passed ? 1 : 0;
+      queued += squared <= this->bound && other.id != self && !passed ? 1 : 0;
     }
   }
 
@@ -137,8 +137,8 @@ struct NearestSearch {
   static constexpr int kBlocks = K * sizeof(Real) <= 16 ? 8 : K * sizeof(Real) <= 64 ? 7 : 4;
   using Visitor = NearestVisitor<Real, K>;
   NearestJob<Real> job;
- int first;
- const Real* guesses;
+  int first;
+  const Real* guesses;
 
   __device__ void operator()(const Particle<Real>& query) const {
     const int row = query.id == kNobody ? kNobody : static_cast<int>(job.rows.row_of(query.id));
@@ -200,9 +200,9 @@ struct NearestSearch {
 template <class Real, int K, bool Resumes>
 void find_in_passes(const Part& part, const NearestJob<Real>& job) {
   for (int first = 0; first < job.k; first += K) {
- const Buffer<Real> guesses = guess_distances(part, job, keel::smaller(job.k, first + K));
- detail::for_each_query(part, job.queries, NearestSearch<Real, K, Resumes>{job, first, guesses.data()});
-}
+    const Buffer<Real> guesses = guess_distances(part, job, keel::smaller(job.k, first + K));
+    detail::for_each_query(part, job.queries, NearestSearch<Real, K, Resumes>{job, first, guesses.data()});
+  }
 }
 
 template <class Real>

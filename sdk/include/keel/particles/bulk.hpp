@@ -57,7 +57,7 @@ void for_each_task(const Part& part, Index count, Index batch, const Work& work)
 #ifdef __CUDACC__
 template <class Item, class Store>
 __global__ void group_kernel(Index groups, const __grid_constant__ Item item,
-                           const __grid_constant__ Store store) {
+                             const __grid_constant__ Store store) {
   const Index group = detail::warp_number();
   if (group >= groups) return;
   const auto box = detail::warp_join(item(group, detail::lane_number()));

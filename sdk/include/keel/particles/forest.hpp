@@ -132,8 +132,8 @@ class Forest {
   /// Returns false, with the forest in any state, if a build would serve better.
   bool mend(const Particles<Real>& particles, bool same_ids) {
     using namespace detail;
- if (view_.trees == 0) return false;
-    const auto capacity = static_cast<int>(size_ / 8 + kWidth);
+    if (view_.trees == 0) return false;
+    const auto capacity = static_cast<int>(size_ / 4 + kTreeSlots / 8);
     const Buffer<Tally> tallies = filled(part_, 1, Tally{});
     Buffer<uint64_t> keys(part_, capacity);
     Buffer<uint32_t> slots(part_, capacity);
@@ -143,13 +143,13 @@ class Forest {
     fit_above_leaves(part_, view_);
     assess(part_, view_, trees_.data(), Arranged::none, tallies.data());
     const Tally found = tallies.at(0);
- if (found.faulty != 0) return false;
+    if (found.faulty != 0) return false;
 
     // Rebuilding is done in batches, since a few trees take as long as many. Trees drift into each other as
     // they are rebuilt, and only a build parts them again.
-    const bool rebuilding = found.ruined > 0 || found.degraded > view_.trees / 8;
+    const bool rebuilding = found.ruined > 0 || found.degraded > view_.trees / 4;
     const Index worn = history_.trees_rebuilt - rebuilt_at_build_;
-    if (found.moves > capacity / 2 || (rebuilding && worn > Index{kRebuildsPerBuild} * view_.trees))
+    if (found.moves > capacity / 4 || (rebuilding && worn > Index{kRebuildsPerBuild} * view_.trees))
       return false;
     if (found.moves == 0 && !rebuilding) return true;
 
@@ -172,7 +172,7 @@ class Forest {
     return done.homeless == 0;
   }
 
-  static constexpr int kRebuildsPerBuild = 3;
+  static constexpr int kRebuildsPerBuild = 2;
 
   Part part_;
   ForestView<Real> view_;

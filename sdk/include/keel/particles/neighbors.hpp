@@ -81,10 +81,10 @@ struct CountVisitor : WithinRadius<Real> {
 
 template <class Real, class Functor>
 struct PairJob {
+  using Sum = std::decay_t<decltype(std::declval<const Functor&>().start(Particle<Real>()))>;
   Functor functor;
 
   KEEL_KERNEL auto start(const WithinRadius<Real>& around, const Particle<Real>& query) const {
-    using Sum = decltype(functor.start(query));
     return PairVisitor<Real, Functor, Sum>{around, functor,
                                            query.id == kNobody ? Sum{} : functor.start(query)};
   }
@@ -96,6 +96,7 @@ struct PairJob {
 
 template <class Real, class Store>
 struct CountJob {
+  using Sum = int;
   Store store;
 
   KEEL_KERNEL CountVisitor<Real> start(const WithinRadius<Real>& around,
@@ -114,7 +115,9 @@ struct RadiusSearch {
   Job job;
 
 #ifdef __CUDACC__
-  static constexpr int kBlocks = sizeof(Real) == 4 ? 12 : 4;
+
+  /// More warps hide more waiting, as long as the job's registers do not spill.
+  static constexpr int kBlocks = sizeof(Real) == 8 ? 4 : sizeof(typename Job::Sum) <= 24 ? 12 : 8;
 
   __device__ __forceinline__ void operator()(const Particle<Real>& query) const {
     auto visitor = job.start({forest.space, query.position, query.id == kNobody ? -1 : limit}, query);

@@ -53,7 +53,8 @@ struct Point {
   KEEL_INLINE Real& operator[](int axis) { return x[axis]; }
   KEEL_INLINE const Real& operator[](int axis) const { return x[axis]; }
   KEEL_INLINE bool sound() const {
-    return std::abs(x[0]) <= kFarthest<Real> && std::abs(x[1]) <= kFarthest<Real> && std::abs(x[2]) <= kFarthest<Real>;
+    return std::abs(x[0]) <= kFarthest<Real> && std::abs(x[1]) <= kFarthest<Real> &&
+           std::abs(x[2]) <= kFarthest<Real>;
   }
   KEEL_INLINE Real squared() const { return square(x[0]) + square(x[1]) + square(x[2]); }
 };

@@ -122,8 +122,8 @@ template <class Real>
 void assess(const Part& part, const ForestView<Real>& forest, Tree<Real>* trees, Arranged arranged,
             Tally* tally) {
   // Searches slow down by about as much as the leaves swell.
-  constexpr Real degraded = 1.2;
-  constexpr Real ruined = 1.6;
+  constexpr Real degraded = 1.12;
+  constexpr Real ruined = 1.5;
   const auto of_leaf = [=] KEEL_KERNEL(Index number, int lane) -> Sums<Real, 4> {
     const Box<Real> leaf = forest.levels[0][number].box(lane);
     if (leaf.count == 0) return {};

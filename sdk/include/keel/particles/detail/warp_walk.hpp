@@ -67,13 +67,15 @@ struct Tile {
       Real closest = kInfinity<Real>;
       const unsigned hits = negatives<kWidth>([&](const Point<Real>& p) {
         Real excess = -limit;
-        for (int axis = 0; axis < 3; ++axis) excess = fma(p[axis] - query[axis], p[axis] - query[axis], excess);
+        for (int axis = 0; axis < 3; ++axis)
+          excess = fma(p[axis] - query[axis], p[axis] - query[axis], excess);
         closest = least(closest, std::abs(excess));
         return excess;
       });
       if (!Exact || closest > margin) return hits & valid;
     }
-    return valid & ~negatives<8>([&](const Point<Real>& p) { return bound - space.wrapped(query, p).squared(); });
+    return valid &
+           ~negatives<8>([&](const Point<Real>& p) { return bound - space.wrapped(query, p).squared(); });
   }
 
   /// Takes a set bit out of `hits`, and returns its number.
