@@ -16,11 +16,10 @@ struct HomeRows {
   Buffer<int> cells;
   Particles<Real> points;
 
-  void keep(const Part& part, const Particles<Real>& given, int dimensions) {
-    coordinates = {};
-    coordinates = first_of(part, given.coordinates, given.rows.count * dimensions);
+  void keep(const Part& part, const Particles<Real>& given, Buffer<Real> storage) {
+    coordinates = std::move(storage);
     if (cells.size() != given.rows.count) cells = filled(part, given.rows.count, 0);
-    points = {coordinates.data(), given.rows, given.absent};
+    points = given;
   }
 };
 
@@ -53,17 +52,20 @@ class Division {
   Division(const Part& part, const Task& task, const Space<Real>& space)
       : part_(part), task_(task), space_(space), territories_(part, space) {}
 
-  /// Sends the home particles to their owners, which `take(arrivals, bounds)`.
+  /// Sends the home particles to their owners, which `take(arrivals, bounds)`. `storage` holds their
+  /// coordinates.
   template <class Take>
-  void settle(const Particles<Real>& home, Take take) {
-    particles_.keep(part_, home, space_.dimensions);
+  void settle(const Particles<Real>& home, Buffer<Real> storage, Take take) {
+    particles_.keep(part_, home, std::move(storage));
     territories_.settle(particles_.points, particles_.cells.data());
     owners_ = {};
     owners_ = route_to_owners(part_, territories_.view(), particles_);
     deliver(owners_, particles_, take);
   }
 
-  void keep_queries(const Particles<Real>& home) { queries_.keep(part_, home, space_.dimensions); }
+  void keep_queries(const Particles<Real>& home, Buffer<Real> storage) {
+    queries_.keep(part_, home, std::move(storage));
+  }
 
   /// How the particles came to this part's forest.
   const Route& owners() const { return owners_; }

@@ -80,6 +80,23 @@ void add_to_each(const Part& part, const Buffer<Index>& values, Index more) {
 
 namespace {
 
+/// A part's slab of an input, on its device. Alone, a part needs it only during the call; several keep
+/// theirs.
+template <class Real>
+struct Coordinates {
+  Coordinates(const Part& part, const View& slab) {
+    if (part.count() > 1) {
+      kept = {part, slab};
+    } else {
+      borrowed = {part, slab};
+    }
+  }
+  const Real* data() const { return kept.size() > 0 ? kept.data() : borrowed.data(); }
+
+  keel::Resident<Real> borrowed;
+  Buffer<Real> kept;
+};
+
 template <class Real>
 class TypedEngine final : public Engine {
  public:
@@ -191,7 +208,7 @@ class TypedEngine final : public Engine {
     Buffer<uint8_t> absent;
     if (!same_ids)
       absent = mark_removed(part_, removed ? *removed : removed_, {count, task_.first_id}, home_rows(count));
-    const keel::Resident<Real> coordinates(part_, given.slice(0, slab_of(count)));
+    Coordinates<Real> coordinates(part_, given.slice(0, slab_of(count)));
     const Particles<Real> home{coordinates.data(), home_rows(count), (same_ids ? absent_ : absent).data()};
     order_ = {};
     if (same_ids && !division_) {
@@ -205,9 +222,9 @@ class TypedEngine final : public Engine {
     if (removed) removed_ = std::move(*removed);
     if (!same_ids) absent_ = std::move(absent);
     if (division_) {
-      division_->settle(home, [&](const Particles<Real>& arrivals, const Box<Real>& box) {
-        forest_.update(arrivals, box);
-      });
+      division_->settle(
+          home, std::move(coordinates.kept),
+          [&](const Particles<Real>& arrivals, const Box<Real>& box) { forest_.update(arrivals, box); });
     } else {
       forest_.update(home, bounds);
     }
@@ -223,11 +240,11 @@ class TypedEngine final : public Engine {
   void read_queries() {
     const View given = points_of(part_, "queries", task_.dimensions);
     const Index count = given.shape[0];
-    const keel::Resident<Real> coordinates(part_, given.slice(0, slab_of(count)));
+    Coordinates<Real> coordinates(part_, given.slice(0, slab_of(count)));
     const Particles<Real> home{coordinates.data(), home_rows(count)};
     const Box<Real> bounds = checked_bounds(part_, space(), home, "queries");
     total_present("queries", count, 0);
-    division_ ? division_->keep_queries(home) : queries_.update(home, bounds);
+    division_ ? division_->keep_queries(home, std::move(coordinates.kept)) : queries_.update(home, bounds);
     query_count_ = count;
   }
 

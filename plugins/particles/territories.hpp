@@ -69,8 +69,8 @@ std::vector<Box<Real>> survey_cells(const Part& part, const Space<Real>& space, 
   counts = combined(part, counts);
   for (Index cell = 0; cell < count; ++cell) {
     for (int axis = 0; axis < 3; ++axis) {
-      boxes[cell].low[axis] = ends[6 * cell + 2 * axis];
-      boxes[cell].high[axis] = -ends[6 * cell + 2 * axis + 1];
+      boxes[cell].low[axis] = ends[2 * (3 * cell + axis)];
+      boxes[cell].high[axis] = -ends[2 * (3 * cell + axis) + 1];
     }
     boxes[cell].count = static_cast<int>(counts[cell]);
   }

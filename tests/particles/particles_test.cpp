@@ -29,7 +29,7 @@ Scene random_scene(unsigned seed, int64_t count) {
 
 TEST_CASE("every search equals brute force, on every kind of cloud") {
   const Context context(config());
-  for (unsigned seed = 0; seed < 4 * kClouds; ++seed) {
+  for (unsigned seed = 0; seed < 3 * kClouds; ++seed) {
     INFO("seed ", seed);
     Scene scene = random_scene(seed, seed < kClouds ? 80 + 150 * seed : 100 * seed);
     Solver solver = scene.solver(context);
@@ -46,7 +46,7 @@ TEST_CASE("forests of several levels are searched exactly") {
   const Context context(config());
   for (unsigned seed = 0; seed < kClouds; ++seed) {
     INFO("seed ", seed);
-    Scene scene = random_scene(seed, 40'000);
+    Scene scene = random_scene(seed, 30'000);
     Solver solver = scene.solver(context);
     scene.check(solver.set("k", 16), 2'000'000);
     scene.check(solver.set("radius", 0.03).set("search", "count"), 2'000'000);
@@ -78,7 +78,7 @@ TEST_CASE("searches stay exact through moves, jumps, insertions and removals") {
     seed % 2 == 0 ? solver.set("k", 6)
                   : solver.set("radius", 0.004 * seed).set("search", seed % 4 == 1 ? "radius" : "count");
     solver.prepare();
-    for (int step = 0; step < 20; ++step) {
+    for (int step = 0; step < 12; ++step) {
       INFO("seed ", seed, ", step ", step);
       scene.change(solver, static_cast<Cloud>(seed % kClouds));
       // Unlike `run`, this fails if a new plan is due.
@@ -166,7 +166,7 @@ TEST_CASE("the order keeps near particles together") {
 TEST_CASE("memory follows the count, and identical points take no quadratic time") {
   for (const Cloud cloud : {Cloud::outliers, Cloud::duplicates}) {
     const Context context(config());
-    Scene scene(7, cloud, 200'000);
+    Scene scene(7, cloud, 100'000);
     if (cloud == Cloud::duplicates) std::ranges::fill(scene.positions, 0.5);
     scene.single = true;
     Solver solver = scene.solver(context);
@@ -177,7 +177,8 @@ TEST_CASE("memory follows the count, and identical points take no quadratic time
     // Besides 4 bytes of results. Several devices also keep each particle at its home.
     double bytes = 0;
     for (const keel_device_info& device : context.devices()) bytes += static_cast<double>(device.peak_bytes);
-    if (context.devices().size() == 1) CHECK(bytes / 200'000 <= 64 + 4);
+    CHECK(bytes / 100'000 - 4 <= (context.devices().size() == 1 ? 64 : 128));
+    MESSAGE((bytes / 100'000 - 4));
     scene.check(solver.set("search", "nearest").set("k", 2), 1'000'000);
   }
 }

@@ -99,7 +99,12 @@ void walk_node(const ForestView<Real>& forest, const Point<Real>& point, Visitor
   for (uint32_t left = measure_children(forest.space, query, node, visitor.bound, gaps); left != 0;) {
     const int lane = Visitor::kShrinks ? nearest_child(node, gaps, left) : std::countr_zero(left);
     left &= ~(1U << lane);
-    if (!visitor.wants(gaps[lane], node.first_id[lane])) continue;
+    if (!visitor.wants(gaps[lane], node.first_id[lane])) {
+      // It could at best tie, as is then likely true of the rest.
+      for (int other = 0; other < kWidth; ++other)
+        left &= visitor.wants(gaps[other], node.first_id[other]) ? ~0U : ~(1U << other);
+      continue;
+    }
     if constexpr (requires { visitor.count; }) {
       if (forest.space.span(query, node.box(lane)) <= visitor.bound) {
         visitor.count += node.count[lane];
