@@ -144,6 +144,7 @@ class TypedEngine final : public Engine {
       question.rows = asked();
       answer(part_, task_, question, answers_);
     }
+    answered_ = query_count();
     if (task_.kind == Kind::forces) require_finite_forces(part_, answers_.values, asked());
     if (task_.kind != Kind::within) return;
     pairs_ = from_each_part(part_, answers_.ids.size());
@@ -154,6 +155,7 @@ class TypedEngine final : public Engine {
     if (name == "order") {
       if (with_values) restore_forest();
       if (with_values && order_.size() == 0) order_ = ids_in_order(part_, forest_.view());
+      require_intact(!with_values || order_.size() == loads_[part_.index()]);
       return among(loads_, list(order_));
     }
     const ForestHistory& history = forest_.history();
@@ -164,7 +166,10 @@ class TypedEngine final : public Engine {
                                                {"triangulations", forest_.triangulations()},
                                                {"divisions", division_ ? division_->divisions() : 0},
                                                {"halo", division_ ? division_->halo() : 0}};
-    if (!figures.contains(name)) return result(name);
+    if (!figures.contains(name)) {
+      require_intact(!with_values || answered_ == query_count());
+      return result(name);
+    }
     figure_ = figures.at(name);
     return {View::of(&figure_, keel::kHost, {1}), {part_.index(), part_.index() + 1}, part_.count()};
   }
@@ -232,9 +237,13 @@ class TypedEngine final : public Engine {
     loads_ = from_each_part(part_, forest_.size());
   }
 
+  static void require_intact(bool intact) {
+    if (!intact) throw keel::Error(KEEL_ERROR_STATE, "an update has failed; call keel_solver_prepare again");
+  }
+
   /// A refused move has emptied the forest, and left the former positions as the input.
   void restore_forest() {
-    if (forest_.size() != loads_[part_.index()]) read_positions(std::nullopt);
+    if (!division_ && forest_.size() != loads_[0]) read_positions(std::nullopt);
   }
 
   void read_queries() {
@@ -322,6 +331,7 @@ class TypedEngine final : public Engine {
   Index mass_count_ = 0;
   Real mass_ = 1;
   Answers<Real> answers_;
+  Index answered_ = 0;
   /// For each part.
   std::vector<Index> loads_;
   std::vector<Index> pairs_;

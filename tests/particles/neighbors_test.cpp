@@ -15,13 +15,15 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr const char* kKeel = KEEL_TEST_BIN "/keel";
+
 /// Unpacked, if it is gzipped.
 std::string contents(const std::string& path) {
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
+  if (file == nullptr) return "";
   std::string text;
   char block[1 << 16];
-  for (int bytes = 0; file && (bytes = gzread(file.get(), block, sizeof block)) > 0;)
-    text.append(block, bytes);
+  for (int bytes = 0; (bytes = gzread(file.get(), block, sizeof block)) > 0;) text.append(block, bytes);
   return text;
 }
 
@@ -51,7 +53,7 @@ class Desk {
 
   /// On the back end under test.
   int run(const Words& flags) const {
-    Words words{KEEL_TEST_BIN "/keel", "neighbors", "--devices", devices()};
+    Words words{kKeel, "neighbors", "--devices", devices()};
     if (const char* ranks = std::getenv("KEEL_TEST_RANKS")) {
       words.insert(words.begin(), {setting("KEEL_TEST_MPIRUN", ""), "-np", ranks});
       words.emplace_back("--mpi");
@@ -163,9 +165,9 @@ TEST_CASE_FIXTURE(Desk, "a failure says why, and leaves an earlier output whole"
 }
 
 TEST_CASE_FIXTURE(Desk, "the benchmark times searches and updates") {
-  const int status = tools::run_program({KEEL_TEST_BIN "/keel", "bench", "particles", "2k:plummer:k3",
-                                         "2k:count:periodic:walk", "--devices", devices()},
-                                        path("log"));
+  const int status = tools::run_program(
+      {kKeel, "bench", "particles", "2k:plummer:k3", "2k:count:periodic:walk", "--devices", devices()},
+      path("log"));
   CHECK_MESSAGE((status == 0 && log().find("of a build") != std::string::npos), log());
 }
 

@@ -178,7 +178,7 @@ TEST_CASE("memory follows the count, and identical points take no quadratic time
     double bytes = 0;
     for (const keel_device_info& device : context.devices()) bytes += static_cast<double>(device.peak_bytes);
     CHECK(bytes / 100'000 - 4 <= (context.devices().size() == 1 ? 64 : 128));
-    MESSAGE((bytes / 100'000 - 4));
+
     scene.check(solver.set("search", "nearest").set("k", 2), 1'000'000);
   }
 }
