@@ -32,7 +32,10 @@ struct Pair {
   double distance;
   int64_t j;
 
-  auto operator<=>(const Pair&) const = default;
+  bool operator==(const Pair&) const = default;
+  bool operator<(const Pair& other) const {
+    return std::tie(i, distance, j) < std::tie(other.i, other.distance, other.j);
+  }
 };
 
 std::vector<Pair> read_pairs(const std::string& path) {

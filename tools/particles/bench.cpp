@@ -23,9 +23,9 @@ constexpr double kRadius = 2.27;
 
 struct Case {
   explicit Case(const std::string& text) {
-    const std::set<std::string> known{"uniform", "plummer", "lattice", "count",  "radius",
-                                      "sph",     "lj",      "walk",    "flight", "periodic",
-                                      "sorted",  "float64", "nograph", "queries"};
+    const std::set<std::string> known{"uniform",  "plummer", "lattice", "outliers", "count",
+                                      "radius",   "sph",     "lj",      "walk",     "flight",
+                                      "periodic", "sorted",  "float64", "nograph",  "queries"};
     std::istringstream stream(text);
     double number = 0;
     stream >> number;
@@ -88,6 +88,7 @@ std::vector<float> make_cloud(const Case& test) {
     for (Index axis = 0, rest = i; axis < 3 && scale == 0; ++axis, rest /= std::max<Index>(across, 1))
       cloud[3 * i + axis] =
           static_cast<float>(across > 0 ? static_cast<double>(rest % across) : side * random());
+    if (test.is("outliers") && i % 100000 == 1) random.scatter(&cloud[3 * i], side * std::pow(1e6, random()));
   }
   return cloud;
 }

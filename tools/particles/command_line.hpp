@@ -32,7 +32,8 @@ inline void add_particles_commands(CLI::App& app, CLI::App& bench, Placement& pl
       bench.add_subcommand("particles", "Time builds, searches and updates of the particle forest");
   timed->add_option(
       "cases", *cases,
-      "A count and words, such as 10M:plummer:k16. Clouds: uniform, plummer, lattice. Searches: kK, "
+      "A count and words, such as 10M:plummer:k16. Clouds: uniform, plummer, lattice, outliers. Searches: "
+      "kK, "
       "count, radius, sph, lj. Motions: walk, flight. Also: periodic, sorted, float64, nograph, queries");
   add_placement(*timed, placement);
   timed->callback([cases, &placement] { bench_particles(placement, *cases); });

@@ -130,8 +130,7 @@ struct NearestVisitor : Threshold<Real> {
   }
 };
 
-/// Finds columns `first` to `first + K` of the result, or as many as there are. `Resumes` if `first` is not
-/// 0.
+/// Finds up to `K` columns of the result from column `first`, which may be above 0 if it `Resumes`.
 template <class Real, int K, bool Resumes>
 struct NearestSearch {
   static constexpr int kBlocks = K * sizeof(Real) <= 16 ? 8 : K * sizeof(Real) <= 64 ? 7 : 4;

@@ -183,6 +183,8 @@ class WarpWalk {
           if (wants && !visit) visitor_.count += box.count;
         }
       }
+      // Queries whose bound takes in whole trees are as good as scattered, on the scale of those trees.
+      if (Visitor::kShrinks && visit && square(box.longest_side()) < reach_) scattered_ = true;
       Point<Real> focus = group_.centre();
       if (Visitor::kShrinks && scattered_ && visit && soonest >= kWidth) {
         // The query with the widest bound leads the way. Queries that lie far apart thus each go to their own
