@@ -52,8 +52,7 @@ class Division {
   Division(const Part& part, const Task& task, const Space<Real>& space)
       : part_(part), task_(task), space_(space), territories_(part, space) {}
 
-  /// Sends the home particles to their owners, which `take(arrivals, bounds)`. `storage` holds their
-  /// coordinates.
+  /// Sends the home particles, which lie in `storage`, to their owners. Each calls `take(arrivals, bounds)`.
   template <class Take>
   void settle(const Particles<Real>& home, Buffer<Real> storage, Take take) {
     particles_.keep(part_, home, std::move(storage));
@@ -73,8 +72,7 @@ class Division {
   /// The queries that other parts passed to this one in the latest search.
   Index halo() const { return halo_; }
 
-  /// Fills the home rows of `whole`, but for removed particles. `question` is that of the forest's own
-  /// particles.
+  /// Fills the home rows of `whole`, but for removed particles. `question` is about the forest itself.
   void search(const Question<Real>& question, Answers<Real>& whole) {
     const HomeRows<Real>& home = task_.separate_queries ? queries_ : particles_;
     Route separate;

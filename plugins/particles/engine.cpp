@@ -80,8 +80,7 @@ void add_to_each(const Part& part, const Buffer<Index>& values, Index more) {
 
 namespace {
 
-/// A part's slab of an input, on its device. Alone, a part needs it only during the call; several keep
-/// theirs.
+/// A part's slab of an input, on its device. One part only borrows it; several keep theirs.
 template <class Real>
 struct Coordinates {
   Coordinates(const Part& part, const View& slab) {

@@ -16,12 +16,10 @@ std::vector<keel::particles::Point<To>> as_points(const std::vector<keel::partic
   return converted;
 }
 
-/// A connected graph, which is Delaunay's but for far outliers and for ties. The same sites give the same
-/// graph.
+/// A connected graph, which is Delaunay's but for far outliers and for ties, and the same on every run.
 Graph triangulate(std::vector<Site> sites, int dimensions);
 
-/// The part that owns each site. Each part's territory grows along the graph until it has its share of the
-/// weights.
+/// The part that owns each site. A territory grows along the graph until it has its share of the weights.
 std::vector<int> grow_territories(const std::vector<Site>& sites, const Graph& graph,
                                   const std::vector<keel::Index>& weights, std::span<const double> shares);
 

@@ -22,8 +22,7 @@ struct StoreCount {
   }
 };
 
-/// Lists are written four entries at a time where they can be. On a GPU, the number of scattered stores sets
-/// the speed.
+/// Writes four entries at a time where it can: on a GPU, the number of scattered stores sets the speed.
 template <class Real>
 struct FillLists {
   template <class T>

@@ -23,8 +23,7 @@ class TendedForest : public Forest<Real> {
     const ForestHistory& now = this->history();
     // A forest that has to be built at every update has no use for a graph.
     const bool lasting = std::exchange(builds_, now.builds) == now.builds;
-    // A graph is taken up after a set number of updates, however soon it is ready, so that every run is
-    // alike.
+    // A graph is taken up after a set number of updates, however soon it is ready, so that runs repeat.
     if (pending_.valid() && --to_wait_ == 0) {
       const Graph graph = pending_.get();
       if (sampled_.builds == now.builds) this->join(graph);
@@ -41,8 +40,8 @@ class TendedForest : public Forest<Real> {
   Index triangulations() const { return triangulations_; }
 
  private:
-  /// Enough for Qhull to finish beside a fast GPU. It takes some 10 us a site, and a step 100 us and 0.3 us a
-  /// tree.
+  /// Enough for Qhull to finish beside a fast GPU.
+  /// Qhull takes some 10 us a site, and a step 100 us plus 0.3 us a tree.
   int updates_to_wait(Index sites) const {
     return 2 + static_cast<int>(100 * sites / (1000 + 3 * Index{this->view().trees}));
   }

@@ -1,5 +1,7 @@
 keel_add_plugin(pair_probe ALGORITHMS KERNELS pair_probe.cpp DESTINATION ${test_plugins} NO_INSTALL)
-add_suite(particles particles_test.cpp)
+find_package(Qhull CONFIG REQUIRED)
+add_suite(particles particles_test.cpp ${PROJECT_SOURCE_DIR}/plugins/particles/graph.cpp LIBRARIES Qhull::qhull_r)
+target_include_directories(test_particles PRIVATE ${PROJECT_SOURCE_DIR}/plugins/particles)
 
 add_backend(cpu particles)
 add_backend(cpu-x3 particles WITH DEVICES=cpu,cpu,cpu)

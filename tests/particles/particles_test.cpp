@@ -1,4 +1,5 @@
 // The particle solvers, through the C API.
+#include "graph.hpp"
 #include "particles/scene.hpp"
 
 #include <numbers>
@@ -149,6 +150,29 @@ TEST_CASE("devices share the particles, pass on few queries, and rebalance as th
     CHECK(solver.read<int64_t>("divisions")[0] == divisions);
     for (double& x : scene.positions) x = std::pow(x + 0.5, 3) - 0.5;
     scene.lend_positions(solver);
+  }
+}
+
+TEST_CASE("a walk of the Delaunay graph ends at the nearest site") {
+  for (const Cloud cloud : {Cloud::uniform, Cloud::line, Cloud::plane, Cloud::outliers}) {
+    for (const int count : {3, 300}) {
+      const int dimensions = cloud == Cloud::line ? 2 : 3;
+      Scene scene(11, cloud, count, dimensions);
+      const auto points = [&](const std::vector<double>& x) {
+        std::vector<particles::Site> made(x.size() / dimensions);
+        for (size_t i = 0; i < x.size(); ++i) made[i / dimensions].x[i % dimensions] = x[i];
+        return made;
+      };
+      const std::vector<particles::Site> sites = points(scene.positions);
+      const particles::Graph graph = particles::triangulate(sites, dimensions);
+      CHECK(std::ssize(graph.neighbors) < 16 * int64_t{count});
+      const keel::particles::SitesView<double> joined{sites.data(), count, graph.starts.data(),
+                                                      graph.neighbors.data()};
+      const keel::particles::SitesView<double> alone{sites.data(), count, nullptr, nullptr};
+      for (const particles::Site& point :
+           points(scene.draw(cloud == Cloud::outliers ? Cloud::uniform : cloud, 200)))
+        REQUIRE(joined.nearest(point, static_cast<int>(scene.below(count))) == alone.nearest(point, 0));
+    }
   }
 }
 

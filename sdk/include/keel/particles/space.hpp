@@ -186,6 +186,8 @@ template <class Real>
 Real squared_limit(double radius) {
   const auto within = static_cast<Real>(smaller<double>(radius, 4 * kFarthest<Real>));
   Real limit = within * within;
+  // A host may have denormal numbers flushed to zero, and these loops would then try them all.
+  if (limit < std::numeric_limits<Real>::min()) return limit;
   while (std::sqrt(limit) > within) limit = std::nextafter(limit, Real{0});
   while (std::sqrt(std::nextafter(limit, kLargest<Real>)) <= within)
     limit = std::nextafter(limit, kLargest<Real>);

@@ -85,8 +85,8 @@ void fit_above_leaves(const Part& part, const ForestView<Real>& forest) {
 }
 
 /// Gives every slot its particle's new position, and fits the leaves. A particle that is gone leaves its
-/// slot, and so does one that has jumped far from its tree, which then joins `moves`. Marks `held` rows, if
-/// asked.
+/// slot, and so does one that has jumped far from its tree, which then joins `moves`. /// Unless `held` is
+/// null, it marks the rows that have slots, and the others join `moves` too.
 template <class Real>
 void refit(const Part& part, const ForestView<Real>& forest, const Particles<Real>& particles, Moves moves,
            uint8_t* held) {
