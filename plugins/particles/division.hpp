@@ -73,7 +73,7 @@ class Division {
   Index halo() const { return halo_; }
 
   /// Fills the home rows of `whole`, but for removed particles. `question` is about the forest itself.
-  void search(const Question<Real>& question, Answers<Real>& whole) {
+  void search(Question<Real> question, Answers<Real>& whole) {
     const HomeRows<Real>& home = task_.separate_queries ? queries_ : particles_;
     Route separate;
     if (task_.separate_queries) {
@@ -91,6 +91,9 @@ class Division {
     }
 
     const Route second = route_halo(part_, task_, space_, territories_.view(), home, whole.values.data());
+    const Buffer<Real> limits =
+        task_.k > 0 ? carry(part_, second, whole.values.data(), task_.k, task_.k - 1) : Buffer<Real>();
+    question.limits = limits.data();
     const Answers<Real> others = ask_visitors(question, second, home);
     halo_ = second.ids.size();
     if (task_.kind == Kind::within) {

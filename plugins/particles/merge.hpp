@@ -73,6 +73,7 @@ void merge_replies(const Part& part, const Task& task, const Route& route, const
   for_each_reply(part, route, [=] KEEL_KERNEL(Index entry, Index row) {
     const Index source = k > 0 ? entry * k : from_offsets[entry];
     const Index target = k > 0 ? row * k : to_offsets[row];
+    if (k > 0 && from.ids[source] == kNobody) return;
     const Index added = k > 0 ? k : from_offsets[entry + 1] - source;
     const Index kept = k > 0 ? k : counts[row];
     merge_lists<Real>({to.ids + target, to.distances + target, kept},

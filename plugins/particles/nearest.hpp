@@ -44,7 +44,7 @@ Buffer<Real> guess_distances(const Part& part, const Question<Real>& question, i
   keel::for_each(part, guesses.size(), [=] KEEL_KERNEL(Index leaf) {
     guess[leaf] = kInfinity<Real>;
     const Box<Real> queries = question.queries.box(0, leaf);
-    if (queries.count == 0 || question.forest.trees == 0) return;
+    if (queries.count == 0 || question.forest.trees == 0 || question.limits != nullptr) return;
     const Box<Real> centre = Box<Real>::of(queries.centre());
     const Index first = (question.own() ? leaf : leaf_near(question.forest, centre)) / 4 * 4;
     Box<Real> box;

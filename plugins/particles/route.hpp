@@ -62,14 +62,15 @@ struct Route {
   Rows arrivals() const { return {ids.size(), 0, ids.data()}; }
 };
 
-/// The `width` values of each row that arrives.
+/// For each row that arrives, its columns from `first` on, of `columns`.
 template <class T>
-Buffer<T> carry(const Part& part, const Route& route, const T* home, int width) {
+Buffer<T> carry(const Part& part, const Route& route, const T* home, int columns, int first = 0) {
+  const int width = columns - first;
   const Buffer<T> packed(part, route.rows.size() * width);
   T* const to = packed.data();
   const uint32_t* const rows = route.rows.data();
   keel::for_each(part, route.rows.size(), [=] KEEL_KERNEL(Index i) {
-    for (int j = 0; j < width; ++j) to[i * width + j] = home[Index{rows[i]} * width + j];
+    for (int j = 0; j < width; ++j) to[i * width + j] = home[Index{rows[i]} * columns + first + j];
   });
   return all_to_all(part, to, route.sent, route.received, width);
 }

@@ -47,6 +47,12 @@ struct Question {
   /// Those of the forest's particles, by slot; if null, each has `mass`.
   const Real* masses;
   Real mass;
+  /// If not null, by row: a distance beyond which the nearest are of no use, and need not be found.
+  const Real* limits = nullptr;
+
+  KEEL_INLINE Real limit(Index row) const {
+    return limits != nullptr && row != kNobody ? limits[row] : kInfinity<Real>;
+  }
 
   /// Whether the queries are the forest's own particles, which are not their own neighbours.
   KEEL_INLINE bool own() const { return forest.leaves == queries.leaves; }

@@ -100,7 +100,8 @@ struct NearestSearch : NearestJob<Real> {
   Real reach(Index leaf) const { return squared_ceiling(guesses[leaf]); }
 
   void operator()(const Particle<Real>& query, const detail::Vicinity<Real>& vicinity, Real guess) const {
-    const Index first = this->rows.row_of(query.id) * this->k;
+    const Index row = this->rows.row_of(query.id);
+    const Index first = row * this->k;
     NearestVisitor<Real> best{
         {}, this->own() ? query.id : kNobody, this->k, this->ids + first, this->distances + first};
     if (vicinity.complete() && best.k < ShortList<Real>::kMost * 3 / 4) {
@@ -113,6 +114,7 @@ struct NearestSearch : NearestJob<Real> {
         if (squared_ceiling(best.distances[best.k - 1]) <= guess) return;
       }
     }
+    best.tighten(this->limit(row), kNobody);
     detail::walk(this->forest, query.position, best);
     std::fill(best.ids + best.found, best.ids + best.k, kNobody);
     std::fill(best.distances + best.found, best.distances + best.k, kInfinity<Real>);

@@ -154,7 +154,7 @@ struct NearestSearch {
     const int wanted = keel::smaller(K, job.k - first);
     const int leaf = query.slot / kWidth;
     // Lanes that find too few within the guess try again: farther, and then without limit.
-    Real limit = guesses[leaf];
+    Real limit = least(guesses[leaf], job.limit(row));
     bool short_of = true;
     for (int attempt = 0; __any_sync(kAllLanes, short_of); ++attempt) {
       const bool idle = row == kNobody || (Resumes && first > 0 && visitor.floor.id == kNobody);
@@ -167,7 +167,7 @@ struct NearestSearch {
       visitor.tighten(limit, kNobody);
       if (idle || !short_of) visitor.bound = -1;
       detail::WarpWalk(job.forest, query.position, visitor, job.own() ? leaf : kNobody).run();
-      short_of = visitor.best[K - 1].id == kNobody && visitor.best[K - 1].distance < kInfinity<Real>;
+      short_of = visitor.best[K - 1].id == kNobody && visitor.best[K - 1].distance < job.limit(row);
       limit = attempt == 0 ? 1.5F * limit : kInfinity<Real>;
     }
     store(visitor, row, first + wanted - K);

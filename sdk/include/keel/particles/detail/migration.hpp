@@ -73,7 +73,7 @@ void propose_migrants(const Part& part, const ForestView<Real>& forest, Rows row
     const Particle<Real> particle = forest.particle(slot);
     if (particle.id == kNobody) return;
     const int tree = groves.nearest_tree(particle.position, own);
-    if (4 * groves.distance(particle.position, tree) < 3 * groves.distance(particle.position, own))
+    if (2 * groves.distance(particle.position, tree) < groves.distance(particle.position, own))
       moves.add(rows.row_of(particle.id), tree, static_cast<uint32_t>(slot));
   });
 }
