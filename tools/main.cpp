@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "domains/command_line.hpp"
 #include "fem/command_line.hpp"
+#include "particles/command_line.hpp"
 #include "placement_flags.hpp"
 
 namespace {
@@ -70,6 +71,7 @@ int run(int argc, char** argv) {
   exchange->callback([&] { tools::bench_exchange(placement, grid); });
 
   tools::add_domains_commands(app, *bench, placement);
+  tools::add_particles_commands(app, *bench, placement);
 
   read_integers_as_decimal(app);
   try {

@@ -16,3 +16,7 @@ foreach(sample pulse bmode heating)
     target_link_libraries(${sample} PRIVATE CUDA::cudart_static)
   endif()
 endforeach()
+
+add_executable(dynamics dynamics.c)
+set_target_properties(dynamics PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(dynamics PRIVATE Keel::keel m)
