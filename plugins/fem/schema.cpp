@@ -84,8 +84,8 @@ std::span<const Item> sparse_schema() {
               "Of both triangles, in any order within a row. Repeated entries add up.")
           .required(),
       numbers("values", "(entries)", "The matrix's entries.").required(),
-      numbers("rhs", "(rows), or one value", "The right-hand side, b.").required().restarts(),
-      numbers("guess", "(rows), or one value", "Where to start; 0 by default.").restarts(),
+      numbers("rhs", "(rows), or one value", "The right-hand side, b.").required().restarts().resizable(),
+      numbers("guess", "(rows), or one value", "Where to start; 0 by default.").restarts().resizable(),
       output("x", "The solution.").shaped("(rows)"),
   });
   return items;

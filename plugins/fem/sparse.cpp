@@ -95,6 +95,7 @@ void Sparse::load() {
 }
 
 void Sparse::update(const std::string& input) {
+  require_list(part_, input.c_str(), rows_, "row", true);
   const keel::Resident<double> values = spread(part_, input.c_str(), rows_);
   if (input == "guess") return system_.set_guess(values.data());
   system_.set_load(

@@ -63,11 +63,16 @@ Buffer<uint32_t> ids_in_order(const Part& part, const ForestView<Real>& forest) 
 }
 
 template <class Real>
-void require_finite_forces(const Part& part, const Buffer<Real>& sums, Rows rows) {
+void require_finite_sums(const Part& part, Kind kind, const Buffer<Real>& sums, Rows rows) {
   const Real* const sum = sums.data();
   const Index fault =
       first_fault(part, sums.size(), [=] KEEL_KERNEL(Index i) -> bool { return !std::isfinite(sum[i]); });
   if (fault == sums.size()) return;
+  if (kind == Kind::density) {
+    throw keel::Error(KEEL_ERROR_SOLVER,
+                      "the density of row " + std::to_string(rows.id_of(fault)) +
+                          " overflows; choose other units, or set option `precision` to float64");
+  }
   throw keel::Error(KEEL_ERROR_SOLVER, "the force on particle " +
                                            std::to_string(rows.id_of(fault / kForceWidth)) +
                                            " is not finite, since another lies on or too near it");
@@ -124,6 +129,7 @@ class TypedEngine final : public Engine {
   }
 
   void update(const std::string& input) override {
+    if (input == "queries" || input == "positions") task_.require_same_precision(part_, input);
     if (input == "queries") return read_queries();
     if (input == "masses") return read_masses();
     read_positions(input == "removed" ? read_removed() : std::nullopt);
@@ -144,7 +150,8 @@ class TypedEngine final : public Engine {
       answer(part_, task_, question, answers_);
     }
     answered_ = query_count();
-    if (task_.kind == Kind::forces) require_finite_forces(part_, answers_.values, asked());
+    if (task_.kind == Kind::forces || task_.kind == Kind::density)
+      require_finite_sums(part_, task_.kind, answers_.values, asked());
     if (task_.kind != Kind::within) return;
     pairs_ = from_each_part(part_, answers_.ids.size());
     add_to_each(part_, answers_.offsets, among(pairs_).rows.begin);
@@ -220,6 +227,10 @@ class TypedEngine final : public Engine {
       return forest_.tend();
     }
     const Box<Real> bounds = checked_bounds(part_, space(), home, "positions");
+    double reach = 0;
+    for (int axis = 0; axis < 3 && bounds.count > 0; ++axis)
+      reach = std::max<double>({reach, -bounds.low[axis], bounds.high[axis]});
+    task_.require_squarable(combined<double>(part_, {reach}, KEEL_REDUCE_MAX)[0]);
     task_.require_enough(total_present("positions", count, bounds.count));
 
     particle_count_ = count;

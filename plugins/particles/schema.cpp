@@ -15,7 +15,7 @@ Item whole_output(const char* name, const char* help) {
 }
 Item changing(const Item& item) { return item.restarts().resizable(); }
 Item length(const char* name, const char* help) {
-  return option(name, KEEL_TYPE_REAL, help).at_least(1e-18).at_most(1e18);
+  return option(name, KEEL_TYPE_REAL, help).at_least(1e-18).at_most(1e60);
 }
 
 std::vector<Item> own_items(Family family) {
@@ -58,7 +58,10 @@ std::vector<Item> own_items(Family family) {
         option("kernel", KEEL_TYPE_CHOICE, "The cubic spline, or Wendland's C2 function.")
             .one_of("cubic|wendland")
             .by_default("cubic"),
-        changing(input("masses", KEEL_TYPE_REAL, "By default 1.")).shaped("one value, or (N)").at_least(0),
+        changing(input("masses", KEEL_TYPE_REAL, "By default 1."))
+            .shaped("one value, or (N)")
+            .at_least(0)
+            .at_most(1e150),
         queries,
         output("densities", "The sum of mass times kernel, a particle's own included; 0 for a removed one.")
             .shaped("(M)"),
@@ -111,7 +114,7 @@ std::vector<Item> schema_of(Family family) {
             "The sides of a periodic box; 0 leaves an axis open. Points may lie outside it.")
           .shaped("one value, or (D)")
           .at_least(0)
-          .at_most(1e18)
+          .at_most(1e150)
           .geometry(),
   };
   std::ranges::copy(own_items(family), std::back_inserter(items));

@@ -124,7 +124,8 @@ void Answers<Real>::open_lists(const Part& part, const Task& task) {
   if (pairs > task.most_pairs) throw too_many("the limit is " + std::to_string(task.most_pairs));
   try {
     // A system that overcommits would grant each array alone, and run out only as they were filled.
-    if (part.device().type == KEEL_DEVICE_CPU) Buffer<std::pair<int, Real>>(part, pairs);
+    if (part.device().type == KEEL_DEVICE_CPU)
+      Buffer<std::array<char, sizeof(int) + sizeof(Real)>>(part, pairs);
     set_size(part, ids, pairs);
     set_size(part, values, pairs);
   } catch (const keel::Error& error) {

@@ -15,6 +15,10 @@ template <class... Words>
   keel::refuse(text.str());
 }
 
+bool is_single(const Part& part, const std::string& input, int dimensions) {
+  return keel::same(points_of(part, input, dimensions).dtype, keel::dtype_of<float>());
+}
+
 void read_search(const Part& part, Task& task) {
   if (part.is_set("k") == part.is_set("radius") && part.choice("search") == "auto") {
     refuse(part.is_set("k") ? "options `k` and `radius` are both set; set `search` to say which is meant"
@@ -74,10 +78,8 @@ Task::Task(const Part& part, Family family)
   if (positions.rank != 2 || positions.shape[1] < 2 || positions.shape[1] > 3)
     refuse("input `positions` has shape " + positions.shape_text() + "; expected (N, 2) or (N, 3)");
   dimensions = static_cast<int>(positions.shape[1]);
-  const auto is_single = [&](const char* name) {
-    return keel::same(points_of(part, name, dimensions).dtype, keel::dtype_of<float>());
-  };
-  const bool singles = is_single("positions") && (!separate_queries || is_single("queries"));
+  const bool singles = is_single(part, "positions", dimensions) &&
+                       (!separate_queries || is_single(part, "queries", dimensions));
   const std::string precision = part.choice("precision");
   double_precision = precision == "auto" ? !singles : precision == "float64";
   part.resolve("precision", double_precision ? "float64" : "float32");
@@ -96,6 +98,23 @@ Task::Task(const Part& part, Family family)
     part.resolve("cutoff", radius);
   }
   read_periods(part, *this);
+  const double range = family == Family::neighbors ? 0 : radius;
+  if (const double longest = std::max({range, periods[0], periods[1], periods[2]});
+      !double_precision && longest > 1e18)
+    refuse("a period or a range is ", longest, "; expected at most 1e18, or `precision` float64");
+}
+
+void Task::require_same_precision(const Part& part, const std::string& input) const {
+  if (double_precision || part.choice("precision") != "auto" || is_single(part, input, dimensions)) return;
+  refuse("input `", input, "` is not float32, which the solver was prepared for; set option `precision`");
+}
+
+void Task::require_squarable(double reach) const {
+  const double least = double_precision ? 1e-145 : 1e-14;
+  if (reach == 0 || reach >= least) return;
+  refuse("input `positions` lies within ", reach,
+         " of the origin, where squared distances underflow; expected at least ", least,
+         double_precision ? ", so choose other units" : ", so choose other units or `precision` float64");
 }
 
 void Task::require_enough(Index present) const {

@@ -27,6 +27,10 @@ struct Task {
   }
   /// Refuses a number of particles that the task cannot be run on.
   void require_enough(Index present) const;
+  /// Refuses new points that single precision, chosen for the earlier ones, would round.
+  void require_same_precision(const Part& part, const std::string& input) const;
+  /// `reach` is the greatest magnitude of a coordinate.
+  void require_squarable(double reach) const;
 
   Kind kind = Kind::nearest;
   int dimensions = 3;

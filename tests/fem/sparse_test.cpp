@@ -4,6 +4,7 @@
 #include "fem/problems.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 #include <random>
 
@@ -309,7 +310,10 @@ TEST_CASE("a matrix whose rows sum to zero gets the solution with no mean") {
   for (const char* method : kMethods) {
     Solver solver = sparse(context, matrix, method);
     expect_refusal({"singular", "balance", "990"}, [&] { solver.prepare(); });
-    CHECK(relative_error(solver.lend("rhs", b).run().read<double>("x"), wanted) < kError);
+    solver.lend("rhs", b).prepare();
+    // A refused load leaves the one before.
+    expect_refusal({"balance"}, [&] { solver.set("rhs", 1); });
+    CHECK(relative_error(solver.advance(INT_MAX).read<double>("x"), wanted) < kError);
   }
 }
 

@@ -28,6 +28,22 @@ Scene random_scene(unsigned seed, int64_t count) {
 
 }  // namespace
 
+TEST_CASE("no digits are lost to a periodic box, to tiny units or to an earlier precision") {
+  const Context context(config());
+  const auto on_line = [&](const auto& points) {
+    Solver solver(context, "neighbors");
+    solver.set("k", 1).lend("positions", points, {3, 2});
+    return solver;
+  };
+  const std::vector<float> near{-3e-6F, 0, -2e-6F, 0, 1e-6F, 0};
+  CHECK(on_line(near).set("periods", 1000).run().read("distances") == on_line(near).run().read("distances"));
+  const std::vector<float> tiny{0, 0, 3e-24F, 0, 4e-24F, 0};
+  expect_refusal({"underflow", "float64"}, [&] { on_line(tiny).run(); });
+  const std::vector<double> far{1e22, 0, 3e22, 0, 4e22, 0};
+  expect_refusal({"not float32", "`precision`"}, [&] { on_line(near).run().lend("positions", far, {3, 2}); });
+  CHECK(on_line(far).set("periods", 3.5e22).run().read<int>("ids") == std::vector{2, 2, 0});
+}
+
 TEST_CASE("every search equals brute force, on every kind of cloud") {
   const Context context(config());
   for (unsigned seed = 0; seed < 3 * kClouds; ++seed) {

@@ -70,7 +70,7 @@ struct Scene {
     const auto image = [&](double given) {
       auto x = static_cast<Real>(given);
       if (period > 0 && std::abs(x) > period) x = std::fmod(x, period);
-      return x < 0 ? x + period : x;
+      return period > 0 && 2 * std::abs(x) > period ? x - std::copysign(period, x) : x;
     };
     const Real direct = image((separate ? queries : positions)[row * dimensions + axis]) -
                         image(positions[id * dimensions + axis]);

@@ -157,7 +157,8 @@ KEEL_EXPORT keel_status keel_solver_get_text(const keel_solver* solver, const ch
 /* Lends an array in host memory or on one of the context's GPUs; NULL takes it back. Keel copies the shape
  * and strides now. It reads the data during each `prepare`, `estimate` and `check`, and
  * never writes it. Replacing a live input of a prepared solver, at the same shape, reads the data at once
- * and keeps the plan; that is collective. If the input is KEEL_ITEM_RESTARTS, it also resets the run. */
+ * and keeps the plan; that is collective. If the input is KEEL_ITEM_RESTARTS, it also resets the run; see
+ * KEEL_ITEM_RESIZABLE too. */
 KEEL_EXPORT keel_status keel_solver_set_input(keel_solver* solver, const char* name,
                                               const keel_tensor* tensor);
 
@@ -168,8 +169,9 @@ KEEL_EXPORT keel_status keel_solver_request_output(keel_solver* solver, const ch
  * A field input may cover just these, so that no rank needs the whole grid. */
 KEEL_EXPORT keel_status keel_solver_local_planes(keel_solver* solver, int64_t* first, int64_t* count);
 
-/* The pool memory that `prepare` would take on one of this process's devices. Takes none itself. It is exact for grids, and a guess where sizes depend on the data.
- * Inputs that are not geometry need only their shapes: their data may be NULL. Collective. */
+/* The pool memory that `prepare` would take on one of this process's devices. Takes none itself. It is exact
+ * for grids, and a guess where sizes depend on the data. Inputs that are not geometry need only their shapes:
+ * their data may be NULL. Collective. */
 KEEL_EXPORT keel_status keel_solver_estimate(keel_solver* solver, int32_t device_index, uint64_t* bytes);
 /* Whether the options and shapes are valid and the problem fits, on the same terms. Collective. */
 KEEL_EXPORT keel_status keel_solver_check(keel_solver* solver);

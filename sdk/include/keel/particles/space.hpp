@@ -111,14 +111,14 @@ struct Space {
     periodic = true;
   }
 
-  /// The image of a point within [0, period].
+  /// The image of a point within half a period of 0. It is exact, as one within [0, period] would not be.
   KEEL_INLINE Point<Real> wrap(Point<Real> point) const {
     if (!periodic) return point;
     KEEL_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (period[axis] == kInfinity<Real>) continue;
       if (std::abs(point[axis]) > period[axis]) point[axis] = std::fmod(point[axis], period[axis]);
-      if (point[axis] < 0) point[axis] += period[axis];
+      if (2 * std::abs(point[axis]) > period[axis]) point[axis] -= std::copysign(period[axis], point[axis]);
     }
     return point;
   }
@@ -149,7 +149,8 @@ struct Space {
   /// False if nothing across a periodic face is within the squared `reach` of the box.
   KEEL_INLINE bool may_wrap(const Box<Real>& box, Real reach) const {
     if (!periodic) return false;
-    const Box<Real> everything{{}, period};
+    const Box<Real> everything{{-period[0] / 2, -period[1] / 2, -period[2] / 2},
+                               {period[0] / 2, period[1] / 2, period[2] / 2}};
     bool near = false;
     for (int axis = 0; axis < 3; ++axis)
       near |= period[axis] < kInfinity<Real> && square(period[axis] - span(box, everything, axis)) <= reach;
