@@ -67,9 +67,11 @@ void require_finite_forces(const Part& part, const Buffer<Real>& sums, Rows rows
   const Real* const sum = sums.data();
   const Index fault =
       first_fault(part, sums.size(), [=] KEEL_KERNEL(Index i) -> bool { return !std::isfinite(sum[i]); });
-  if (fault == sums.size()) return;
-  throw keel::Error(KEEL_ERROR_SOLVER, "the force on particle " +
-                                           std::to_string(rows.id_of(fault / kForceWidth)) +
+  // Parts agree on the lowest id, so that the message does not depend on which is the quickest.
+  const Index mine = fault < sums.size() ? rows.id_of(fault / kForceWidth) : LONG_MAX;
+  const Index id = combined<Index>(part, {mine}, KEEL_REDUCE_MIN)[0];
+  if (id == LONG_MAX) return;
+  throw keel::Error(KEEL_ERROR_SOLVER, "the force on particle " + std::to_string(id) +
                                            " is not finite, since another lies on or too near it");
 }
 
