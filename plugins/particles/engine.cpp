@@ -67,14 +67,17 @@ void require_finite_sums(const Part& part, Kind kind, const Buffer<Real>& sums, 
   const Real* const sum = sums.data();
   const Index fault =
       first_fault(part, sums.size(), [=] KEEL_KERNEL(Index i) -> bool { return !std::isfinite(sum[i]); });
-  if (fault == sums.size()) return;
+  // Parts agree on the lowest id, so that the message does not depend on which is the quickest.
+  const Index mine =
+      fault < sums.size() ? rows.id_of(kind == Kind::forces ? fault / kForceWidth : fault) : LONG_MAX;
+  const Index id = combined<Index>(part, {mine}, KEEL_REDUCE_MIN)[0];
+  if (id == LONG_MAX) return;
   if (kind == Kind::density) {
     throw keel::Error(KEEL_ERROR_SOLVER,
-                      "the density of row " + std::to_string(rows.id_of(fault)) +
+                      "the density of row " + std::to_string(id) +
                           " overflows; choose other units, or set option `precision` to float64");
   }
-  throw keel::Error(KEEL_ERROR_SOLVER, "the force on particle " +
-                                           std::to_string(rows.id_of(fault / kForceWidth)) +
+  throw keel::Error(KEEL_ERROR_SOLVER, "the force on particle " + std::to_string(id) +
                                            " is not finite, since another lies on or too near it");
 }
 

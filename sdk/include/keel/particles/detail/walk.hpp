@@ -4,9 +4,8 @@
 // A visitor has a squared `bound`, which may shrink, and:
 //     kShrinks                          whether it does, so that near children should come first
 //     wants(gap, first_id)              whether a box within the bound may hold something of use
-//     take(leaf, slots, squared, hits)  is given a leaf: its slots, their squared distances, and a bit for
-//     each
-//                                       of those within the bound
+//     take(leaf, slots, squared, hits)  is given a leaf: its slots, their squared distances, and a bit
+//                                       for each of those within the bound
 //     count                             if it only counts; nodes that lie within the bound are added whole
 #pragma once
 
