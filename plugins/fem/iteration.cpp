@@ -1,7 +1,6 @@
 #include "iteration.hpp"
 
 #include "algebra/properties.hpp"
-#include "text.hpp"
 
 #include <cfloat>
 
@@ -111,14 +110,14 @@ void Iteration::review(int verdict) {
                Status{kRunning, done(), 0, done(), scaled, scaled, 1, 0, 0, 0, {}});
     return method_.start(problem_, done());
   }
-  shortfall_ =
-      "the method " + settings_.method + " has not converged: the relative residual is " +
-      number_text(history_.back()) + " " + after +
-      (history_.back() > settings_.tolerance ? ", against a tolerance of " + number_text(settings_.tolerance)
-                                             : ", but the diagonal's wide range could hide a large error") +
-      (done() < limit_ ? ", and it no longer falls. The matrix is singular, or too ill-conditioned"
-                       : ". Raise `max_iterations`") +
-      (settings_.method == "amg" ? "" : ", or try the method amg");
+  shortfall_ = "the method " + settings_.method + " has not converged: the relative residual is " +
+               keel::number_text(history_.back(), 3) + " " + after +
+               (history_.back() > settings_.tolerance
+                    ? ", against a tolerance of " + keel::number_text(settings_.tolerance)
+                    : ", but the diagonal's wide range could hide a large error") +
+               (done() < limit_ ? ", and it no longer falls. The matrix is singular, or too ill-conditioned"
+                                : ". Raise `max_iterations`") +
+               (settings_.method == "amg" ? "" : ", or try the method amg");
 }
 
 Index Iteration::advance(Index steps) {

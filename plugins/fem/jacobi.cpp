@@ -60,7 +60,6 @@ __global__ void __launch_bounds__(kSumThreads, kLeastResident)
   for (; count > 0 && keel::atomic_load(&judge.status->verdict) == kRunning; --count, ++judge.sweep) {
     sum_in_block<Sum>(sweep, space);
     // The count of finished blocks is half of a barrier already: the last one judges, and lets the rest go.
-
     sum_across_blocks<Sum, 3>(space, [&](const Sums<3>& norms) {
       judge(norms);
       __threadfence();

@@ -111,7 +111,7 @@ keel::Piece Sparse::read(const std::string& output, Interval rows) {
   output_ = {};
   if (output != "x") return system_.read(output, rows);
   output_ = system_.solution();
-  return piece_from_first(part_, output_.view(), rows);
+  return keel::piece_from_first(part_, output_.view(), rows);
 }
 
 }  // namespace fem

@@ -77,9 +77,4 @@ class System {
   double scalar_output_ = 0;
 };
 
-/// The piece of an output that the first part holds whole.
-inline keel::Piece piece_from_first(const Part& part, const keel::View& whole, Interval rows) {
-  return keel::piece_of_slab(whole, {0, part.index() == 0 ? whole.shape[0] : 0}, rows);
-}
-
 }  // namespace fem

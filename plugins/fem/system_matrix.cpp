@@ -2,7 +2,6 @@
 #include "algebra/ordering.hpp"
 #include "algebra/properties.hpp"
 #include "system.hpp"
-#include "text.hpp"
 
 namespace fem {
 namespace {
@@ -62,14 +61,14 @@ void System::check_diagonal(const Diagonal& diagonal) const {
   }
   if (const Index row = diagonal.first_negative; row < division_.own() && settings_.method != "jacobi") {
     keel::refuse("the matrix is indefinite or negative definite: row " + std::to_string(callers_row(row)) +
-                 " has " + number_text(diagonal.values.at(row)) +
+                 " has " + keel::number_text(diagonal.values.at(row)) +
                  " on the diagonal; `cg` and `amg` need a symmetric positive definite matrix. If the whole "
                  "diagonal is negative, negate the system");
   }
   if (diagonal.least > 0 && diagonal.greatest > kWidestDiagonalRange * diagonal.least) {
-    keel::refuse("the diagonal ranges from " + number_text(diagonal.least) + " to " +
-                 number_text(diagonal.greatest) + "; the limit is a ratio of " +
-                 number_text(kWidestDiagonalRange));
+    keel::refuse("the diagonal ranges from " + keel::number_text(diagonal.least) + " to " +
+                 keel::number_text(diagonal.greatest) + "; the limit is a ratio of " +
+                 keel::number_text(kWidestDiagonalRange));
   }
 }
 

@@ -1,6 +1,5 @@
 // A system's load, guess and outputs, between the caller's numbering and the parts'.
 #include "system.hpp"
-#include "text.hpp"
 
 namespace fem {
 namespace {
@@ -57,9 +56,9 @@ void System::set_load(const double* load, const char* context) {
   if (character_.floating) {
     const Sums<3> balance = balance_of(*matrix_, *sums_, row, load, volume);
     if (std::abs(balance.of[0]) > larger(settings_.imbalance, 1e-12) * balance.of[1]) {
-      keel::refuse(std::string(context) + " must balance, but they total " + number_text(balance.of[0]) +
-                   " where a solution needs 0. That is " +
-                   number_text(std::abs(balance.of[0]) / balance.of[1]) +
+      keel::refuse(std::string(context) + " must balance, but they total " +
+                   keel::number_text(balance.of[0], 3) + " where a solution needs 0. That is " +
+                   keel::number_text(std::abs(balance.of[0]) / balance.of[1], 3) +
                    " of their magnitude; to have it spread evenly and removed, raise `imbalance` above that");
     }
     excess = balance.of[0] / balance.of[2];
@@ -129,13 +128,13 @@ std::vector<Index> System::shape(const std::string& output) const {
 keel::Piece System::read(const std::string& output, Interval rows) {
   using keel::View;
   if (output == "levels")
-    return piece_from_first(
+    return keel::piece_from_first(
         part_, View::of(level_sizes_.data(), keel::kHost, {std::ssize(level_sizes_) / 2, 2}), rows);
   const std::vector<double>& history = iteration().history();
   if (output == "history")
-    return piece_from_first(part_, View::of(history.data(), keel::kHost, {std::ssize(history)}), rows);
+    return keel::piece_from_first(part_, View::of(history.data(), keel::kHost, {std::ssize(history)}), rows);
   scalar_output_ = output == "residual" ? iteration().true_residual() : iteration().done();
-  return piece_from_first(part_, View::of(&scalar_output_, keel::kHost, {1}), rows);
+  return keel::piece_from_first(part_, View::of(&scalar_output_, keel::kHost, {1}), rows);
 }
 
 }  // namespace fem

@@ -18,7 +18,7 @@ struct HomeRows {
 
   void keep(const Part& part, const Particles<Real>& given, Buffer<Real> storage) {
     coordinates = std::move(storage);
-    if (cells.size() != given.rows.count) cells = filled(part, given.rows.count, 0);
+    if (cells.size() != given.rows.count) cells = keel::filled(part, given.rows.count, 0);
     points = given;
   }
 };

@@ -9,22 +9,11 @@ namespace particles {
 
 using keel::View;
 
-/// The first index below `count` that is `faulty`, or `count`. Blocks.
-template <class Faulty>
-Index first_fault(const Part& part, Index count, Faulty faulty) {
-  const Buffer<Index> first = filled(part, 1, count);
-  Index* const found = first.data();
-  keel::for_each(part, count, [=] KEEL_KERNEL(Index i) {
-    if (faulty(i)) keel::atomic_min(found, i);
-  });
-  return first.at(0);
-}
-
 /// Marks those of the `home` rows that are listed. Refuses an id beyond all `rows`.
 Buffer<uint8_t> mark_removed(const Part& part, const Buffer<Index>& removed, Rows all, Rows home) {
   if (removed.size() == 0) return {};
   const Index* const ids = removed.data();
-  const Index fault = first_fault(part, removed.size(), [=] KEEL_KERNEL(Index i) -> bool {
+  const Index fault = keel::find_first(part, removed.size(), [=] KEEL_KERNEL(Index i) -> bool {
     return ids[i] < all.first_id || ids[i] >= all.first_id + all.count;
   });
   if (fault < removed.size()) {
@@ -32,7 +21,7 @@ Buffer<uint8_t> mark_removed(const Part& part, const Buffer<Index>& removed, Row
                  std::to_string(all.first_id) + " to " + std::to_string(all.first_id + all.count - 1) +
                  ", the rows of `positions`");
   }
-  Buffer<uint8_t> absent = filled<uint8_t>(part, home.count, 0);
+  Buffer<uint8_t> absent = keel::filled<uint8_t>(part, home.count, 0);
   uint8_t* const mark = absent.data();
   keel::for_each(part, removed.size(), [=] KEEL_KERNEL(Index i) {
     const Index row = ids[i] - home.first_id;
@@ -65,12 +54,12 @@ Buffer<uint32_t> ids_in_order(const Part& part, const ForestView<Real>& forest) 
 template <class Real>
 void require_finite_sums(const Part& part, Kind kind, const Buffer<Real>& sums, Rows rows) {
   const Real* const sum = sums.data();
-  const Index fault =
-      first_fault(part, sums.size(), [=] KEEL_KERNEL(Index i) -> bool { return !std::isfinite(sum[i]); });
+  const Index fault = keel::find_first(part, sums.size(),
+                                       [=] KEEL_KERNEL(Index i) -> bool { return !std::isfinite(sum[i]); });
   // Parts agree on the lowest id, so that the message does not depend on which is the quickest.
   const Index mine =
       fault < sums.size() ? rows.id_of(kind == Kind::forces ? fault / kForceWidth : fault) : LONG_MAX;
-  const Index id = combined<Index>(part, {mine}, KEEL_REDUCE_MIN)[0];
+  const Index id = keel::combined<Index>(part, {mine}, KEEL_REDUCE_MIN)[0];
   if (id == LONG_MAX) return;
   if (kind == Kind::density) {
     throw keel::Error(KEEL_ERROR_SOLVER,
@@ -202,12 +191,12 @@ class TypedEngine final : public Engine {
 
   /// Collective, and so also makes sure that no part has refused the input before any takes it.
   Index total_present(const std::string& name, Index rows, Index present) const {
-    const std::vector<Index> most = combined<Index>(part_, {rows, -rows}, KEEL_REDUCE_MAX);
+    const std::vector<Index> most = keel::combined<Index>(part_, {rows, -rows}, KEEL_REDUCE_MAX);
     if (most[0] != -most[1]) {
       keel::refuse("input `" + name + "` has " + std::to_string(-most[1]) + " rows on one rank and " +
                    std::to_string(most[0]) + " on another; expected the whole array on every rank");
     }
-    return combined<Index>(part_, {present})[0];
+    return keel::combined<Index>(part_, {present})[0];
   }
 
   std::optional<Buffer<Index>> read_removed() const {
@@ -233,7 +222,7 @@ class TypedEngine final : public Engine {
     double reach = 0;
     for (int axis = 0; axis < 3 && bounds.count > 0; ++axis)
       reach = std::max<double>({reach, -bounds.low[axis], bounds.high[axis]});
-    task_.require_squarable(combined<double>(part_, {reach}, KEEL_REDUCE_MAX)[0]);
+    task_.require_squarable(keel::combined<double>(part_, {reach}, KEEL_REDUCE_MAX)[0]);
     task_.require_enough(total_present("positions", count, bounds.count));
 
     particle_count_ = count;

@@ -7,20 +7,11 @@
 
 namespace particles {
 
-/// Combines a list over all parts. Blocks.
-template <class T>
-std::vector<T> combined(const Part& part, const std::vector<T>& mine, int operation = KEEL_REDUCE_SUM) {
-  if (part.count() == 1) return mine;
-  const Buffer<T> values(part, mine);
-  part.all_reduce(values.data(), values.size(), operation);
-  return values.download();
-}
-
 /// Each part's `mine`.
 inline std::vector<Index> from_each_part(const Part& part, Index mine) {
   std::vector<Index> all(part.count());
   all[part.index()] = mine;
-  return combined(part, all);
+  return keel::combined(part, all);
 }
 
 /// Where each part's run of a list starts, and where the last ends.

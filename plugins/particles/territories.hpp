@@ -26,7 +26,7 @@ std::vector<Site> sample_sites(const Part& part, const Space<Real>& space, const
       select(part, home.rows.count, [=] KEEL_KERNEL(Index row) -> bool { return home.has(row); });
   const Interval mine = part.divide(count)[part.index()];
   // Each sample is three coordinates, and 1 to say that it is there.
-  const Buffer<double> samples = filled(part, 4 * count, 0.0);
+  const Buffer<double> samples = keel::filled(part, 4 * count, 0.0);
   double* const sample = samples.data() + 4 * mine.begin;
   const uint32_t* const rows = present.data();
   const Index choice = present.size();
@@ -65,8 +65,8 @@ std::vector<Box<Real>> survey_cells(const Part& part, const Space<Real>& space, 
     for (int axis = 0; axis < 3; ++axis) ends.insert(ends.end(), {box.low[axis], -box.high[axis]});
     counts.push_back(box.count);
   }
-  ends = combined(part, ends, KEEL_REDUCE_MIN);
-  counts = combined(part, counts);
+  ends = keel::combined(part, ends, KEEL_REDUCE_MIN);
+  counts = keel::combined(part, counts);
   for (Index cell = 0; cell < count; ++cell) {
     for (int axis = 0; axis < 3; ++axis) {
       boxes[cell].low[axis] = ends[2 * (3 * cell + axis)];

@@ -1,14 +1,14 @@
 // `keel bench jacobi` and `keel bench fem`. Inputs are already on the first device, and times are through the
 // C API.
+#include "bench/device_array.hpp"
 #include "fem/commands.hpp"
 #include "fem/model.hpp"
 #include "io/system.hpp"
 
 #include <fmt/format.h>
 
-#include <bit>
+#include <algorithm>
 #include <cmath>
-#include <list>
 
 namespace tools {
 namespace {
@@ -35,54 +35,33 @@ double milliseconds(Work work) {
 /// Named arrays in the memory of a context's first device.
 class DeviceArrays {
  public:
-  explicit DeviceArrays(const Context& context) : context_(context) {}
+  explicit DeviceArrays(const Context& context) : device_(context.devices()[0].device) {}
 
   template <class T>
   void add(const std::string& name, const std::vector<T>& values, const Shape& shape) {
-    Array& array = room<T>(name, shape);
-    array.memory.lend("contents", keel::api::tensor_of(reinterpret_cast<const uint8_t*>(values.data()),
-                                                       {std::ssize(values) * int64_t{sizeof(T)}}));
-    place(array);
+    room<T>(name, shape).upload(values.data());
   }
 
   template <class T>
   void add_output(const Solver& solver, const std::string& name) {
-    Array& array = room<T>(name, solver.shape(name));
-    array.memory.set("bytes", array.shape[0] * int64_t{sizeof(T)});
-    place(array);
-    keel::api::check(keel_solver_read_output(solver.get(), name.c_str(), &array.tensor));
+    const keel_tensor tensor = room<T>(name, solver.shape(name)).tensor();
+    keel::api::check(keel_solver_read_output(solver.get(), name.c_str(), &tensor));
   }
 
-  const keel_tensor& operator[](const std::string& name) const {
-    return std::ranges::find(arrays_, name, &Array::name)->tensor;
-  }
+  keel_tensor operator[](const std::string& name) const { return arrays_.at(name).tensor(); }
 
   void lend_to(Solver& solver) const {
-    for (const Array& array : arrays_) solver.lend(array.name, array.tensor);
+    for (const auto& [name, array] : arrays_) solver.lend(name, array.tensor());
   }
 
  private:
-  struct Array {
-    std::string name;
-    Solver memory;
-    Shape shape;
-    keel_tensor tensor;
-  };
-
   template <class T>
-  Array& room(const std::string& name, const Shape& shape) {
-    Array& array = arrays_.emplace_back(Array{name, Solver(context_, "device_memory"), shape, {}});
-    array.tensor = keel::api::tensor_of<T>(nullptr, array.shape);
-    return array;
+  const DeviceArray& room(const std::string& name, const Shape& shape) {
+    return arrays_.try_emplace(name, device_, keel::dtype_of<T>(), shape).first->second;
   }
 
-  void place(Array& array) const {
-    array.tensor.data = std::bit_cast<void*>(array.memory.prepare().read<uint64_t>("address")[0]);
-    array.tensor.device = context_.devices()[0].device;
-  }
-
-  const Context& context_;
-  std::list<Array> arrays_;
+  keel_device device_;
+  std::map<std::string, DeviceArray> arrays_;
 };
 
 /// A case, assembled.

@@ -1,6 +1,6 @@
 // `keel bench particles`: wall-clock times of C API calls, with the particles already on the device.
+#include "bench/device_array.hpp"
 #include "particles/commands.hpp"
-#include "particles/device_array.hpp"
 
 #include <fmt/format.h>
 

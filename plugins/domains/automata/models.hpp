@@ -36,7 +36,7 @@ struct DiffusionModel {
       keel::refuse("input `diffusivity` has shape " + given->view.shape_text() + "; expected one value");
     const auto rate = static_cast<float>(given->maximum);
     if (rate > 1.F / static_cast<float>(2 * axes)) {
-      keel::refuse("input `diffusivity` is " + text_of(given->maximum) +
+      keel::refuse("input `diffusivity` is " + keel::number_text(given->maximum) +
                    ", at which steps can overshoot; expected at most 1/" + std::to_string(2 * axes) + " in " +
                    std::to_string(axes) + "D");
     }

@@ -112,7 +112,7 @@ class Automaton {
     if (output == "picture")
       return {static_cast<Index>(divide_up(box[1], span_)), static_cast<Index>(divide_up(box[0], span_))};
     if (box_elements() > 0x1p40) {
-      keel::refuse("output `box` would have " + text_of(box_elements()) +
+      keel::refuse("output `box` would have " + keel::number_text(box_elements()) +
                    " elements; expected at most 2^40, so read `state` instead");
     }
     std::vector<Index> lengths;
@@ -129,7 +129,8 @@ class Automaton {
     if (output == "total") summary_ = project(kNone, 1, 1, false);
     if (output == "picture") summary_ = project(span_, lengths[1], lengths[0], true);
     const Index width = output == "picture" ? lengths[1] : 1;
-    return from_first_part(part_, keel::View::of(summary_.data(), keel::kHost, {lengths[0], width}), rows);
+    return keel::piece_from_first(part_, keel::View::of(summary_.data(), keel::kHost, {lengths[0], width}),
+                                  rows);
   }
 
   const std::vector<std::string>& state_names() const { return state_names_; }

@@ -101,7 +101,7 @@ class MapSolver {
 
   keel::Piece read(const std::string& output, Interval rows) {
     if (output == "cell_count")
-      return from_first_part(part_, keel::View::of(&cells_, keel::kHost, {1}), rows);
+      return keel::piece_from_first(part_, keel::View::of(&cells_, keel::kHost, {1}), rows);
     if (output == "cell_coordinates" && !forward_) return list(rows);
     require_finished(done_, output);
     const Batch& batch = output == "cell_indices" ? backward_ : forward_;

@@ -95,9 +95,9 @@ class CountsSolver {
 
   keel::Piece read(const std::string& output, Interval rows) const {
     if (output == "edges")
-      return from_first_part(part_, keel::View::of(edges_.data(), keel::kHost, {bins_ + 1}), rows);
+      return keel::piece_from_first(part_, keel::View::of(edges_.data(), keel::kHost, {bins_ + 1}), rows);
     require_finished(done_ == steps(), output);
-    return from_first_part(part_, keel::View::of(counts_, part_.device(), {bins_}), rows);
+    return keel::piece_from_first(part_, keel::View::of(counts_, part_.device(), {bins_}), rows);
   }
 
  private:

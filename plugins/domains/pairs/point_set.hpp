@@ -77,7 +77,7 @@ class PointSet {
   void require_suitable(double length) const {
     if (!single_ || suits_single(length)) return;
     keel::refuse(
-        "a length of " + text_of(length) +
+        "a length of " + keel::number_text(length) +
         " cannot be squared in float32, which suits 1e-12 to 1e15; set option `precision` to float64");
   }
 

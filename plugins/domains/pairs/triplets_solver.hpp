@@ -72,7 +72,7 @@ class TripletsSolver {
 
   keel::Piece read(const std::string& output, Interval rows) const {
     require_finished(done_ == steps(), output);
-    return from_first_part(part_, keel::View::of(&energy_, keel::kHost, {1}), rows);
+    return keel::piece_from_first(part_, keel::View::of(&energy_, keel::kHost, {1}), rows);
   }
 
  private:

@@ -15,6 +15,8 @@
 
 namespace fem {
 
+using keel::filled;
+using keel::find_first;
 using keel::for_each;
 
 template <class To, class From>
@@ -45,30 +47,6 @@ KEEL_INLINE int item_of(uint64_t ranked) { return static_cast<int>(ranked & 0xff
 
 inline int bits_for(Index greatest) {
   return static_cast<int>(std::bit_width(static_cast<uint64_t>(greatest)));
-}
-
-template <class T>
-Buffer<T> filled(const Part& part, Index count, T value) {
-  Buffer<T> buffer(part, count);
-  keel::fill(part, buffer.data(), count, value);
-  return buffer;
-}
-
-template <class Test>
-struct NoteFirst {
-  Test test;
-  Index* first;
-  FEM_DEVICE void operator()(Index i) const {
-    if (test(i) && i < keel::atomic_load(first)) keel::atomic_min(first, i);
-  }
-};
-
-/// The lowest i below `count` that passes, else `count`. Tests them all, and blocks.
-template <class Test>
-Index find_first(const Part& part, Index count, const Test& test) {
-  const Buffer<Index> first = filled(part, 1, count);
-  for_each(part, count, NoteFirst<Test>{test, first.data()});
-  return first.at(0);
 }
 
 #ifdef __CUDACC__

@@ -24,10 +24,7 @@ class Peers {
   /// Collective, and blocks: combines the peers' lists, element by element.
   template <class T>
   std::vector<T> combine(const std::vector<T>& values, int operation = KEEL_REDUCE_SUM) const {
-    if (count_ == 1) return values;
-    const Buffer<T> held(part_, values);
-    part_.all_reduce(held.data(), held.size(), operation);
-    return held.download();
+    return count_ == 1 ? values : keel::combined(part_, values, operation);
   }
 
   Index sum(Index value) const { return combine<Index>({value})[0]; }

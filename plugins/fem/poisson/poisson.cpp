@@ -191,14 +191,14 @@ keel::Piece Poisson::read(const std::string& output, Interval rows) {
   output_ = {};
   if (output == "row_starts" || output == "columns" || output == "values" || output == "rhs") {
     if (part_.index() == 0) output_ = system_output(output);
-    return piece_from_first(part_, output_.view(), rows);
+    return keel::piece_from_first(part_, output_.view(), rows);
   }
   if (output != "levels") assemble();
   if (output != "u" && output != "gradient") return system_.read(output, rows);
   output_ = system_.solution();
   if (part_.index() != 0) return {{}, rows.begin, rows.end};
   output_ = at_nodes(*mesh_, output_.data(), terms());
-  if (output == "u") return piece_from_first(part_, output_.view(), rows);
+  if (output == "u") return keel::piece_from_first(part_, output_.view(), rows);
   output_ = gradients_of(*mesh_, output_.data(), rows);
   return {keel::View::of(output_.data(), part_.device(), {rows.size(), mesh_->axes}), rows.begin, rows.end};
 }

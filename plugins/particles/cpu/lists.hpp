@@ -19,25 +19,25 @@ struct ShortList {
   void sort_into(int* to_ids, Real* to_distances, int wanted) {
     using Rank = std::conditional_t<sizeof(Real) == 4, int, Index>;
     constexpr int block = 16;
-    Rank ranks[kMost + block];
+    Rank ranks[kMost + block] = {};
     std::fill_n(distances + count, block, 0);
-    detail::vectorised([&] {
-      for (int first = 0; first < count; first += block) {
-        Rank below[block] = {};
-        for (int other = 0; other < count; ++other) {
-          _Pragma("GCC unroll 4") for (int i = 0; i < block; ++i) below[i] +=
-              distances[other] < distances[first + i] ? 1 : 0;
+    std::fill_n(ids + count, block, 0);
+    const auto count_preceding = [&](const auto& precedes) {
+      detail::vectorised([&] {
+        for (int first = 0; first < count; first += block) {
+          Rank below[block] = {};
+          for (int other = 0; other < count; ++other) {
+            _Pragma("GCC unroll 4") for (int i = 0; i < block; ++i) below[i] += precedes(other, first + i);
+          }
+          for (int i = 0; i < block; ++i) ranks[first + i] += below[i];
         }
-        std::copy_n(below, block, ranks + first);
-      }
-    });
+      });
+    };
+    count_preceding([&](int a, int b) -> Rank { return distances[a] < distances[b] ? 1 : 0; });
     // Equal distances have shared a rank.
-    if (std::reduce(ranks, ranks + count) != Rank{count} * (count - 1) / 2) {
-      for (int i = 0; i < count; ++i) {
-        for (int other = 0; other < count; ++other)
-          ranks[i] += distances[other] == distances[i] && ids[other] < ids[i] ? 1 : 0;
-      }
-    }
+    if (std::reduce(ranks, ranks + count) != Rank{count} * (count - 1) / 2)
+      count_preceding(
+          [&](int a, int b) -> Rank { return Rank{distances[a] == distances[b]} & Rank{ids[a] < ids[b]}; });
     uint8_t order[kMost];
     for (int i = 0; i < count; ++i) order[ranks[i]] = static_cast<uint8_t>(i);
     for (int i = 0; i < wanted; ++i) {

@@ -73,6 +73,15 @@ class Buffer {
   Index size_ = 0;
 };
 
+/// Combines a list over all parts. Blocks.
+template <class T>
+std::vector<T> combined(const Part& part, const std::vector<T>& mine, int operation = KEEL_REDUCE_SUM) {
+  if (part.count() == 1) return mine;
+  const Buffer<T> values(part, mine);
+  part.all_reduce(values.data(), values.size(), operation);
+  return values.download();
+}
+
 /// An input as a packed array on the part's device: the host's own if it is that already, else a copy.
 /// Valid only during the call in which the input was given.
 template <class T>

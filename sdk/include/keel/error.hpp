@@ -3,6 +3,7 @@
 
 #include <keel/types.h>
 
+#include <charconv>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -20,6 +21,12 @@ class Error : public std::runtime_error {
 
 /// Refuses a caller's input. The message names the item, the value received and what would work.
 [[noreturn]] inline void refuse(const std::string& message) { throw Error(KEEL_ERROR_ARGUMENT, message); }
+
+/// A number for a message, whatever the locale.
+inline std::string number_text(double value, int digits = 7) {
+  char text[32];
+  return {text, std::to_chars(text, text + sizeof text, value, std::chars_format::general, digits).ptr};
+}
 
 /// Runs `body` at a C boundary: an exception becomes a status, and its message goes to `report`.
 template <class Report, class Body>

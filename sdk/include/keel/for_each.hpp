@@ -1,7 +1,8 @@
 // Runs a functor over a range, on whichever back end this file is being compiled for.
 #pragma once
 
-#include <keel/part.hpp>
+#include <keel/atomic.hpp>
+#include <keel/buffer.hpp>
 
 #ifdef __CUDACC__
 #include <keel/cuda.hpp>
@@ -51,6 +52,30 @@ struct Fill {
 template <class T>
 void fill(const Part& part, T* data, Index count, T value) {
   if (data != nullptr) for_each(part, count, Fill<T>{data, value});
+}
+
+template <class T>
+Buffer<T> filled(const Part& part, Index count, T value) {
+  Buffer<T> buffer(part, count);
+  fill(part, buffer.data(), count, value);
+  return buffer;
+}
+
+template <class Test>
+struct NoteFirst {
+  Test test;
+  Index* first;
+  KEEL_KERNEL void operator()(Index i) const {
+    if (test(i) && i < atomic_load(first)) atomic_min(first, i);
+  }
+};
+
+/// The lowest i below `count` that passes, else `count`. Tests them all, and blocks.
+template <class Test>
+Index find_first(const Part& part, Index count, const Test& test) {
+  const Buffer<Index> first = filled(part, 1, count);
+  for_each(part, count, NoteFirst<Test>{test, first.data()});
+  return first.at(0);
 }
 
 }  // namespace keel

@@ -67,6 +67,11 @@ inline Piece piece_of_slab(const View& slab, Interval owned, Interval rows) {
   return {slab.slice(0, {mine.begin - owned.begin, mine.end - owned.begin}), mine.begin, rows.end};
 }
 
+/// The piece of an output that the first part holds whole.
+inline Piece piece_from_first(const Part& part, const View& whole, Interval rows) {
+  return piece_of_slab(whole, {0, part.index() == 0 ? whole.shape[0] : 0}, rows);
+}
+
 /// Planes `wanted` of a field input, which the host may have given whole, with the shape of `whole`, or as
 /// just the `local` planes of this process. Nothing, if its shape is neither.
 inline std::optional<View> planes_of(const View& given, const View& whole, Interval local, Interval wanted) {

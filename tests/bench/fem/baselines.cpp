@@ -1,4 +1,4 @@
-// What the finite-element benchmarks need beside the solvers: device memory, and the sweeps to compare with.
+// The sweeps that the finite-element benchmarks compare with.
 #include <keel/buffer.hpp>
 #include <keel/for_each.hpp>
 #include <keel/plugin.hpp>
@@ -12,47 +12,6 @@ namespace {
 using keel::Index;
 using keel::Part;
 using keel::View;
-
-class DeviceMemory {
- public:
-  static constexpr const char* name = "device_memory";
-  static constexpr const char* help =
-      "Holds an array on the first device, so that a benchmark can lend it from there.";
-
-  static std::span<const keel::Item> schema() {
-    static const keel::Item items[] = {
-        keel::option("bytes", KEEL_TYPE_INT, "Its size, if it has no contents.").at_least(0),
-        keel::input("contents", KEEL_TYPE_INT, "Its bytes.").shaped("a list"),
-        keel::output("address", "Where it is.").shaped("one value"),
-    };
-    return items;
-  }
-
-  DeviceMemory(const Part& part, keel::Workspace& memory) : part_(part) {
-    const auto contents = part.input("contents");
-    const Index bytes = contents ? contents->view.size() : part.integer("bytes");
-    if (part.index() == 0) data_ = memory.take<uint8_t>(bytes);
-  }
-
-  void load() const {
-    const auto contents = part_.input("contents");
-    if (contents && data_ != nullptr)
-      part_.copy(View::of(data_, part_.device(), {contents->view.size()}), contents->view);
-  }
-
-  static void reset() {}
-  static Index steps() { return 0; }
-  static Index advance(Index /*steps*/) { return 0; }
-  static std::vector<Index> shape(const std::string& /*output*/) { return {}; }
-  keel::Piece read(const std::string& /*output*/, keel::Interval rows) const {
-    return keel::piece_of_slab(View::of(reinterpret_cast<const uint64_t*>(&data_), keel::kHost, {1}),
-                               {0, part_.index() == 0 ? 1 : 0}, rows);
-  }
-
- private:
-  Part part_;
-  uint8_t* data_ = nullptr;
-};
 
 /// x += omega (b - A x) / diagonal, with the residual's norm, over plain CSR.
 class BaselineSweep {
@@ -112,7 +71,7 @@ class BaselineSweep {
 
   static std::vector<Index> shape(const std::string& /*output*/) { return {}; }
   keel::Piece read(const std::string& /*output*/, keel::Interval rows) const {
-    return keel::piece_of_slab(View::of(&norm_, keel::kHost, {1}), {0, part_.index() == 0 ? 1 : 0}, rows);
+    return keel::piece_from_first(part_, View::of(&norm_, keel::kHost, {1}), rows);
   }
 
  private:
@@ -153,4 +112,4 @@ class BaselineSweep {
 
 }  // namespace
 
-const keel_plugin* keel_plugin_entry() { return keel::plugin_of<DeviceMemory, BaselineSweep>(); }
+const keel_plugin* keel_plugin_entry() { return keel::plugin_of<BaselineSweep>(); }

@@ -15,13 +15,6 @@
 
 namespace keel::particles {
 
-template <class T>
-Buffer<T> filled(const Part& part, Index count, T value) {
-  Buffer<T> buffer(part, count);
-  fill(part, buffer.data(), count, value);
-  return buffer;
-}
-
 /// A copy of the first `count` elements.
 template <class T>
 Buffer<T> first_of(const Part& part, const T* from, Index count) {

@@ -1,4 +1,4 @@
-// An array on a context's first device, as a host program would hold its particles.
+// An array on a context's first device, as a host program would hold its data.
 #pragma once
 
 #include "io/system.hpp"
