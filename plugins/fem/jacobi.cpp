@@ -7,7 +7,8 @@ namespace {
 
 /// The iteration converges on a positive definite matrix if omega times its greatest eigenvalue is below 2.
 constexpr double kSafeProduct = 1.95;
-/// From this many entries, a barrier across the grid costs less than the gap between two launches.
+/// From this many entries, a barrier across the grid costs less than the gap between two launches. But the
+/// kernel that loops measures slower on slices with wide columns.
 constexpr Index kLeastForGridLoop = 1000000;
 
 struct Relax {
@@ -101,7 +102,9 @@ class Jacobi final : public Method {
     const Part& part = matrix.part();
     // A kernel that loops cannot stop for an exchange.
     const bool can_loop = part.device().type == KEEL_DEVICE_CUDA && part.count() == 1;
-    if (loop_ == "auto") loop_ = matrix.off_diagonal.entries >= kLeastForGridLoop ? "grid" : "device";
+    const bool pays =
+        matrix.off_diagonal.entries >= kLeastForGridLoop && matrix.off_diagonal.upper.size() == 0;
+    if (loop_ == "auto") loop_ = pays ? "grid" : "device";
     if (loop_ == "grid" && !can_loop) loop_ = "device";
     part.resolve("omega", omega_);
     part.resolve("loop", loop_.c_str());
