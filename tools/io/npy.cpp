@@ -84,7 +84,7 @@ template std::vector<double> NpyArray::values() const;
 std::string npy_header(keel_dtype dtype, const std::vector<int64_t>& shape) {
   std::string text = std::string("{'descr': '<") + "iuf"[dtype.code] + std::to_string(dtype.bits / 8) +
                      "', 'fortran_order': False, 'shape': (";
-  for (const int64_t length : shape) text += std::to_string(length) + ", ";
+  for (const int64_t length : shape) text += std::to_string(length) + ",";
   text += ")}";
   constexpr size_t prefix = 10;
   text.resize(keel::round_up<size_t>(prefix + text.size() + 1, 64) - prefix, ' ');

@@ -1,5 +1,7 @@
 #include "particles/npz.hpp"
 
+#include "io/npy.hpp"
+
 #include <zlib.h>
 
 namespace tools {
@@ -36,13 +38,7 @@ std::string NpzWriter::header(const Member& member, bool central) {
 void NpzWriter::add(const std::string& name, keel_dtype dtype, const keel::api::Shape& shape) {
   members_.push_back({name + ".npy", static_cast<uint64_t>(file_.tellp())});
   file_ << header(members_.back(), false);
-  constexpr uint16_t length = 118;
-  std::string text = std::string("{'descr': '<") + (dtype.code == KEEL_DTYPE_FLOAT ? 'f' : 'i') +
-                     std::to_string(dtype.bits / 8) + "', 'fortran_order': False, 'shape': (";
-  for (const int64_t axis : shape) text += std::to_string(axis) + ",";
-  text += ")}";
-  text.resize(length - 1, ' ');
-  const std::string start = "\x93NUMPY" + packed(uint16_t{1}, length) + text + "\n";
+  const std::string start = npy_header(dtype, shape);
   write(start.data(), start.size());
 }
 
