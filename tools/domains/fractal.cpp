@@ -1,10 +1,10 @@
 // `keel fractal`: diffusion or a life-like automaton on a fractal or a mask.
 #include "domains/commands.hpp"
 #include "domains/life_rule.hpp"
-#include "domains/long_run.hpp"
 #include "io/npy.hpp"
 #include "io/picture.hpp"
 #include "io/points.hpp"
+#include "long_run.hpp"
 
 #include <fmt/format.h>
 

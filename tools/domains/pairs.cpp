@@ -1,7 +1,7 @@
 // `keel pairs`: a histogram of pair distances.
 #include "domains/commands.hpp"
-#include "domains/long_run.hpp"
 #include "io/points.hpp"
+#include "long_run.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "fem/solving.hpp"
 
-#include "progress.hpp"
+#include "long_run.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,6 @@
 
 namespace tools {
 namespace {
-
-constexpr double kQuietSeconds = 1;
 
 /// The iterations that the run will take, if the residual goes on falling as it did in the later half so far.
 int64_t expected_iterations(const keel::api::Solver& solver, int64_t done, int64_t limit) {
@@ -35,16 +33,8 @@ keel::api::Solver make_solver(const Session& session, const std::string& name, c
 
 void run_and_report(const Session& session, keel::api::Solver& solver) {
   const Stopwatch clock;
-  {
-    ProgressReport report(0, 10);
-    solver.on_progress([&](int64_t done, int64_t limit) {
-      if (done == 0) return true;
-      const int64_t total = expected_iterations(solver, done, limit);
-      if (session.leads() && clock.seconds() > kQuietSeconds) report.show(done, total);
-      return true;
-    });
-    solver.run().on_progress(nullptr);
-  }
+  run_with_progress(solver, session.leads(),
+                    [&](int64_t done, int64_t limit) { return expected_iterations(solver, done, limit); });
   const double residual = solver.read<double>("residual")[0];
   if (!session.leads()) return;
   fmt::print("{}: {} iterations in {:.3g} s, relative residual {:.3g}{}\n", solver.text("method"),

@@ -8,11 +8,15 @@
 namespace tools {
 
 /// Runs a prepared solver to its end, and shows its progress once that has taken a second.
-inline void run_with_progress(keel::api::Solver& solver) {
+/// `expected(done, limit)` may give a better total than the solver's limit. It is called on every rank.
+inline void run_with_progress(keel::api::Solver& solver, bool shows = true,
+                              const std::function<int64_t(int64_t, int64_t)>& expected = {}) {
   const Stopwatch clock;
   ProgressReport progress(0, 10);
   solver.on_progress([&](int64_t done, int64_t total) {
-    if (clock.seconds() > 1) progress.show(done, total);
+    if (done == 0) return true;
+    if (expected) total = expected(done, total);
+    if (shows && clock.seconds() > 1) progress.show(done, total);
     return true;
   });
   solver.run().on_progress({});
