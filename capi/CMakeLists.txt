@@ -9,3 +9,4 @@ target_link_libraries(keel PRIVATE keel_core)
 # The library stays mapped once loaded: plugins, and the threads of oneTBB, hold pointers into it.
 target_link_options(keel PRIVATE LINKER:--no-undefined LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+add_subdirectory(fortran)

@@ -3,6 +3,8 @@
 #include "fem/command_line.hpp"
 #include "particles/command_line.hpp"
 #include "placement_flags.hpp"
+#include "run/command_line.hpp"
+#include "view/command_line.hpp"
 
 namespace {
 
@@ -72,6 +74,8 @@ int run(int argc, char** argv) {
 
   tools::add_domains_commands(app, *bench, placement);
   tools::add_particles_commands(app, *bench, placement);
+  tools::add_run_commands(app, placement);
+  tools::add_view_commands(app, placement);
 
   read_integers_as_decimal(app);
   try {

@@ -5,7 +5,7 @@ keel_add_plugin(ultrasound
           record/sensors.cpp solver.cpp source/element_drive.cpp source/point_drive.cpp source/sources.cpp wave.cpp
   CPU cpu/simd_executor.cpp
   CUDA cuda/cufft_executor.cu cuda/executors.cpp cuda/fused_executor.cpp
-  LIBRARIES fmt::fmt-header-only)
+  LIBRARIES fmt::fmt-header-only UNITY)
 keel_add_simd_sources(ultrasound_cpu cpu/passes.cpp)
 
 if(KEEL_CUDA)

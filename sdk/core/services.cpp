@@ -117,8 +117,8 @@ keel_status all_reduce(keel_part* part, int32_t stream, void* data, size_t count
 }  // namespace
 
 const keel_host kHostServices{
-    sizeof(keel_host), last_error,     set_last_error, log,  info,   option, resolve,     input,
-    requested,         allocate,       release,        copy, launch, join,   synchronize, exchange,
-    all_reduce,        allocate_queued};
+    sizeof(keel_host), last_error,      set_last_error, log,    info,   option, resolve,     input,
+    requested,         allocate,        release,        copy,   launch, join,   synchronize, exchange,
+    all_reduce,        allocate_queued, nullptr,        nullptr};
 
 }  // namespace keel

@@ -39,7 +39,8 @@ Solver::Solver(std::shared_ptr<Context> context, const std::string& name)
                               seat->device().id(),
                               seat->device().threads(),
                               {seat->stream(0).native(), seat->stream(1).native()},
-                              context_->cache_dir().c_str()};
+                              context_->cache_dir().c_str(),
+                              0};
     parts_.push_back({*context_, *seat, schema_, settings_, entry_.for_device(info.device), info});
   }
 }

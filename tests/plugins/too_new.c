@@ -2,6 +2,6 @@
 #include <keel/plugin.h>
 
 const keel_plugin* keel_plugin_entry(void) {
-  static const keel_plugin plugin = {sizeof plugin, KEEL_PLUGIN_ABI + 1, NULL, 0};
+  static const keel_plugin plugin = {sizeof plugin, KEEL_PLUGIN_ABI + 1, NULL, 0, sizeof(keel_host)};
   return &plugin;
 }

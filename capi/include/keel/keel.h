@@ -3,9 +3,9 @@
  *     context -> solver -> set options and inputs -> prepare -> advance -> read outputs -> reset or destroy
  *
  * Every call blocks until its work is done. A context and its solvers belong to one thread at a time;
- * different contexts are independent. A call that fails leaves its output arguments alone.
- * Strings are UTF-8, and Keel copies those that it is given. In a context that spans MPI ranks, calls marked
- * "collective" must be made by every rank in the same order, and give every rank the same status. */
+ * different contexts are independent, and any thread may steer. A call that fails leaves its output arguments
+ * alone. Strings are UTF-8, and Keel copies those that it is given. In a context that spans MPI ranks, calls
+ * marked "collective" must be made by every rank in the same order, and give every rank the same status. */
 #ifndef KEEL_H
 #define KEEL_H
 
@@ -149,6 +149,9 @@ KEEL_EXPORT keel_status keel_solver_set_int(keel_solver* solver, const char* nam
 KEEL_EXPORT keel_status keel_solver_set_real(keel_solver* solver, const char* name, double value);
 KEEL_EXPORT keel_status keel_solver_set_text(keel_solver* solver, const char* name, const char* value);
 
+/* Gives an option its default again, takes back an input, or withdraws the request for an output. */
+KEEL_EXPORT keel_status keel_solver_unset(keel_solver* solver, const char* name);
+
 /* An option's value in effect, including one that `prepare` derived. Text lives until the next change. */
 KEEL_EXPORT keel_status keel_solver_get_int(const keel_solver* solver, const char* name, int64_t* value);
 KEEL_EXPORT keel_status keel_solver_get_real(const keel_solver* solver, const char* name, double* value);
@@ -198,6 +201,8 @@ KEEL_EXPORT keel_status keel_solver_reset(keel_solver* solver);
 /* An output's present shape; `shape` has room for KEEL_MAX_RANK lengths. */
 KEEL_EXPORT keel_status keel_solver_output_shape(keel_solver* solver, const char* name, int32_t* ndim,
                                                  int64_t* shape);
+/* The element type in which the solver holds an output, and so one that loses nothing. Collective. */
+KEEL_EXPORT keel_status keel_solver_output_type(keel_solver* solver, const char* name, keel_dtype* dtype);
 /* Copies an output into the caller's array, converting its type. Collective: only rank 0 receives the
  * values, and the data pointers of other ranks may be NULL. */
 KEEL_EXPORT keel_status keel_solver_read_output(keel_solver* solver, const char* name,
@@ -233,6 +238,117 @@ KEEL_EXPORT keel_status keel_solver_save(keel_solver* solver, keel_write_fn writ
  * others. Another problem's state is refused, and changes nothing. One that turns out to be damaged leaves
  * the solver failed. Collective. */
 KEEL_EXPORT keel_status keel_solver_restore(keel_solver* solver, keel_read_fn read, void* user_data);
+
+/* ---- Steering ---- */
+
+/* A handle by which any threads watch and change a run, while another is inside `advance`. Its orders take
+ * effect between steps, within about 25 ms or one step. Axes are listed in the solver's order. */
+typedef struct keel_steering keel_steering;
+
+/* A solver has at most one, and only in a context within one process. Either may be destroyed first. */
+KEEL_EXPORT keel_status keel_steering_create(keel_solver* solver, keel_steering** steering);
+/* Accepts NULL. Drops the changes that are still queued, and lets a paused run go on. */
+KEEL_EXPORT void keel_steering_destroy(keel_steering* steering);
+
+/* These four do not block. A paused run waits inside `advance`, where it still takes changes and snapshots.
+ */
+KEEL_EXPORT keel_status keel_steering_pause(keel_steering* steering);
+/* Pauses after `steps` more steps. */
+KEEL_EXPORT keel_status keel_steering_step(keel_steering* steering, int64_t steps);
+KEEL_EXPORT keel_status keel_steering_resume(keel_steering* steering);
+/* Makes the present call of `advance`, or else the next, return KEEL_CANCELLED. */
+KEEL_EXPORT keel_status keel_steering_cancel(keel_steering* steering);
+
+/* The caller sets `struct_size`. */
+typedef struct keel_steering_state {
+  size_t struct_size;
+  int64_t steps_done;
+  int64_t steps_total;
+  int64_t queued;    /* Changes that wait for their step. */
+  int64_t logged;    /* Changes that have been applied or refused. */
+  int32_t advancing; /* Whether a thread is inside `advance`. */
+  int32_t paused;    /* Whether the run has been told to pause, and takes no more steps. */
+} keel_steering_state;
+KEEL_EXPORT keel_status keel_steering_get_state(const keel_steering* steering, keel_steering_state* state);
+
+/* Queue a change to a KEEL_ITEM_LIVE option or input, and do not block. `advance` applies it once `step`
+ * steps are done and the changes queued earlier for a step have been applied, or with KEEL_NEXT_STEP as soon
+ * as it can. A change to a run that has converged lets it go on. An array must be in host memory, and is
+ * copied. */
+enum { KEEL_NEXT_STEP = -1 };
+KEEL_EXPORT keel_status keel_steering_set_real(keel_steering* steering, const char* name, double value,
+                                               int64_t step);
+KEEL_EXPORT keel_status keel_steering_set_text(keel_steering* steering, const char* name, const char* value,
+                                               int64_t step);
+KEEL_EXPORT keel_status keel_steering_set_input(keel_steering* steering, const char* name,
+                                                const keel_tensor* tensor, int64_t step);
+
+/* An entry of the log. The caller sets `struct_size`. What it points to lives as long as the handle.
+ * To replay a run, prepare the same problem and queue each entry for its step: that gives the same bits. */
+typedef struct keel_change {
+  size_t struct_size;
+  int64_t step; /* The steps that were done when it was applied. */
+  const char* name;
+  const char* text;    /* The value, exactly; NULL if it is an array. */
+  keel_tensor tensor;  /* The array, densely packed. */
+  const char* refusal; /* NULL, or why the solver refused the change and went on without it. */
+} keel_change;
+KEEL_EXPORT keel_status keel_steering_get_change(const keel_steering* steering, int64_t index,
+                                                 keel_change* change);
+
+/* As keel_solver_output_shape. It blocks until the present steps are done. */
+KEEL_EXPORT keel_status keel_steering_output_shape(keel_steering* steering, const char* name, int32_t* ndim,
+                                                   int64_t* shape);
+/* Copies a slice or a sample of an output, as it is after `*step` steps. `tensor` has the output's rank, and
+ * its element i along an axis is the output's `first + i * stride`, counting from 0. NULL means zeros for
+ * `first` and ones for `stride`; `step` may be NULL too. It blocks until the present steps are done. Only the
+ * elements asked for leave the device. */
+KEEL_EXPORT keel_status keel_steering_snapshot(keel_steering* steering, const char* name,
+                                               const int64_t* first, const int64_t* stride,
+                                               const keel_tensor* tensor, int64_t* step);
+
+/* ---- The efficiency report ---- */
+
+/* Starts timing the solver's kernels and transfers afresh, or stops. Off, the default, costs nothing. */
+KEEL_EXPORT keel_status keel_solver_set_profiling(keel_solver* solver, int32_t on);
+
+/* What a solver did on one device. The caller sets `struct_size`. */
+typedef struct keel_profile {
+  size_t struct_size;
+  double seconds;        /* Inside the solver's calls. */
+  double kernel_seconds; /* Of those, in its kernels. */
+  /* The device's roofline, as measured: bytes a second, and operations a second on 32 and 64 bits. */
+  double peak_bandwidth;
+  double peak_operations_32;
+  double peak_operations_64;
+  uint64_t bytes_from_host;
+  uint64_t bytes_to_host;
+  uint64_t bytes_to_devices;
+  int32_t kernel_count;
+  const char* limit; /* A sentence on what limits the run. */
+} keel_profile;
+
+/* All calls of one kernel. The caller sets `struct_size`. What was not declared, or follows from it, is 0. */
+typedef struct keel_kernel_profile {
+  size_t struct_size;
+  const char* name;
+  int64_t calls;
+  double seconds;
+  double bytes;
+  double operations;
+  double intensity;      /* Operations a byte. */
+  double roofline_share; /* The least time that the roofline allows, over the time taken. */
+  double useful_share;   /* Of the threads launched. */
+  int32_t bits;
+} keel_kernel_profile;
+
+/* The report so far, for one of this process's devices. The first for a device measures its roofline.
+ * Strings, and the kernels' entries, last until the next call of this function. */
+KEEL_EXPORT keel_status keel_solver_get_profile(keel_solver* solver, int32_t device_index,
+                                                keel_profile* profile);
+/* A kernel of the latest report, the slowest first. */
+KEEL_EXPORT keel_status keel_solver_get_kernel_profile(const keel_solver* solver, int32_t index,
+                                                       keel_kernel_profile* kernel);
 
 /* NOLINTEND(modernize-use-nullptr) */
 #ifdef __cplusplus

@@ -8,6 +8,7 @@
 #include <concepts>
 #include <functional>
 #include <istream>
+#include <list>
 #include <memory>
 #include <ostream>
 #include <vector>
@@ -32,6 +33,28 @@ keel_tensor tensor_of(const T* data, const Shape& shape) {
   return keel_tensor_of(data, dtype_of<T>(), static_cast<int32_t>(shape.size()), shape.data());
 }
 
+/// A struct of the C API, zeroed but for its size.
+template <class Struct>
+Struct sized() {
+  Struct blank{};
+  blank.struct_size = sizeof blank;
+  return blank;
+}
+
+template <class Query, class Handle>
+Shape shape_from(Query query, Handle* handle, const std::string& name) {
+  Shape lengths(KEEL_MAX_RANK);
+  int32_t rank = 0;
+  check(query(handle, name.c_str(), &rank, lengths.data()));
+  lengths.resize(rank);
+  return lengths;
+}
+
+/// One device's efficiency report. Its strings last until the solver gives the next.
+struct Profile : keel_profile {
+  std::vector<keel_kernel_profile> kernels;
+};
+
 class Context {
  public:
   explicit Context(const keel_context_config& config = keel_context_defaults()) {
@@ -51,10 +74,10 @@ class Context {
 
   keel_context* get() const { return handle_.get(); }
   std::vector<keel_device_info> devices() const {
-    return list(keel_context_device_count, keel_context_device_info, keel_device_info{});
+    return list(keel_context_device_count, keel_context_device_info, sized<keel_device_info>());
   }
   std::vector<keel_solver_info> solvers() const {
-    return list(keel_context_solver_count, keel_context_solver_info, keel_solver_info{});
+    return list(keel_context_solver_count, keel_context_solver_info, sized<keel_solver_info>());
   }
 
  private:
@@ -62,7 +85,6 @@ class Context {
   std::vector<Info> list(Count count_of, Describe describe, Info blank) const {
     int32_t count = 0;
     check(count_of(get(), &count));
-    blank.struct_size = sizeof blank;
     std::vector<Info> infos(count, blank);
     for (int32_t i = 0; i < count; ++i) check(describe(get(), i, &infos[i]));
     return infos;
@@ -105,6 +127,8 @@ class Solver {
     return then(keel_solver_set_input(get(), name.c_str(), &tensor));
   }
   Solver& request(const std::string& name) { return then(keel_solver_request_output(get(), name.c_str())); }
+
+  Solver& unset(const std::string& name) { return then(keel_solver_unset(get(), name.c_str())); }
 
   /// With no shape, a list.
   template <class T>
@@ -151,13 +175,8 @@ class Solver {
     return steps;
   }
 
-  Shape shape(const std::string& name) const {
-    Shape lengths(KEEL_MAX_RANK);
-    int32_t rank = 0;
-    check(keel_solver_output_shape(get(), name.c_str(), &rank, lengths.data()));
-    lengths.resize(rank);
-    return lengths;
-  }
+  Shape shape(const std::string& name) const { return shape_from(keel_solver_output_shape, get(), name); }
+  keel_dtype type(const std::string& name) const { return fetch<keel_dtype>(keel_solver_output_type, name); }
 
   template <class T = float>
   std::vector<T> read(const std::string& name) const {
@@ -172,6 +191,24 @@ class Solver {
     lengths[0] = rows.size();
     const keel_tensor tensor = tensor_of(values, lengths);
     check(keel_solver_read_rows(get(), name.c_str(), rows.begin, &tensor));
+  }
+
+  /// Told which rows have arrived. If it throws, the exception comes out of `advance`.
+  using Arrived = std::function<void(Interval rows)>;
+  Solver& stream(const std::string& name, const keel_tensor& ring, Arrived arrived) {
+    auto& inbox = listener_->inboxes.emplace_back(Listener::Inbox{listener_.get(), std::move(arrived)});
+    check(keel_solver_set_progress(get(), Listener::call, listener_.get()));
+    return then(keel_solver_stream_output(get(), name.c_str(), &ring, Listener::deliver, &inbox));
+  }
+
+  Solver& set_profiling(bool on) { return then(keel_solver_set_profiling(get(), on ? 1 : 0)); }
+  Profile profile(int32_t device_index = 0) const {
+    Profile report{sized<keel_profile>(), {}};
+    check(keel_solver_get_profile(get(), device_index, &report));
+    report.kernels.resize(report.kernel_count, sized<keel_kernel_profile>());
+    for (int32_t i = 0; i < report.kernel_count; ++i)
+      check(keel_solver_get_kernel_profile(get(), i, &report.kernels[i]));
+    return report;
   }
 
   uint64_t fingerprint() const {
@@ -202,11 +239,25 @@ class Solver {
   struct Listener {
     Progress progress;
     std::exception_ptr thrown;
+    struct Inbox {
+      Listener* listener;
+      Arrived arrived;
+    };
+    std::list<Inbox> inboxes;
+
+    static void deliver(void* user_data, int64_t first, int64_t count) {
+      const auto& inbox = *static_cast<Inbox*>(user_data);
+      try {
+        inbox.arrived({first, first + count});
+      } catch (...) {
+        inbox.listener->thrown = std::current_exception();
+      }
+    }
 
     static int32_t call(void* user_data, int64_t done, int64_t total) {
       auto& self = *static_cast<Listener*>(user_data);
       try {
-        return !self.progress || self.progress(done, total) ? 0 : 1;
+        return !self.thrown && (!self.progress || self.progress(done, total)) ? 0 : 1;
       } catch (...) {
         self.thrown = std::current_exception();
         return 1;

@@ -30,6 +30,7 @@ void for_each(const Part& part, Index count, const Functor& functor, int stream 
   if (count == 0) return;
 #ifdef __CUDACC__
   constexpr Index threads = 256;
+  const Timed timed = Timed::launch<Functor>(part, count, round_up(count, threads), stream);
   for_each_kernel<<<divide_up(count, threads), threads, 0, cuda_stream(part, stream)>>>(count, functor);
   check_cuda(cudaGetLastError(), "launch a kernel");
 #else
@@ -37,6 +38,7 @@ void for_each(const Part& part, Index count, const Functor& functor, int stream 
   const auto task = [count, functor](Index begin, Index end, int) {
     for (Index i = begin * batch; i < smaller(count, end * batch); ++i) functor(i);
   };
+  const Timed timed = Timed::launch<Functor>(part, count, count, stream);
   part.launch(divide_up(count, batch), task, stream);
 #endif
 }
@@ -51,7 +53,9 @@ struct Fill {
 /// Does nothing to a null array.
 template <class T>
 void fill(const Part& part, T* data, Index count, T value) {
-  if (data != nullptr) for_each(part, count, Fill<T>{data, value});
+  if (data == nullptr) return;
+  const Timed timed(part, {"fill", static_cast<double>(count) * sizeof(T)});
+  for_each(part, count, Fill<T>{data, value});
 }
 
 template <class T>

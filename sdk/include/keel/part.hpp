@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 namespace keel {
@@ -126,6 +127,8 @@ class Part {
   }
 
  private:
+  friend class Timed;
+
   void check(keel_status status) const {
     if (status != KEEL_OK) throw Error(status, host_->last_error());
   }
@@ -148,6 +151,50 @@ class Part {
 
   const keel_host* host_;
   keel_part* part_;
+};
+
+/// While it lives, the work queued on `stream` is one kernel of the efficiency report; see `begin_kernel`.
+///
+///     const Timed axpy(part, {.name = "axpy", .bytes = 12.0 * n, .operations = 2.0 * n});
+///     for_each(part, n, Axpy{a, x, y});
+class Timed {
+ public:
+  /// See `keel_kernel`.
+  struct Cost {
+    const char* name;
+    double bytes = 0;
+    double operations = 0;
+    int bits = 32;
+    double useful_threads = 0;
+    double launched_threads = 0;
+  };
+
+  Timed(const Part& part, const Cost& cost, int stream = KEEL_STREAM_COMPUTE)
+      : part_(part), timed_(part.info().profiling != 0) {
+    if (!timed_) return;
+    const keel_kernel kernel{sizeof kernel,   cost.name,           cost.bytes,
+                             cost.operations, cost.useful_threads, cost.launched_threads,
+                             cost.bits};
+    part.host_->begin_kernel(part.part_, stream, &kernel);
+  }
+  Timed(const Timed&) = delete;
+  Timed& operator=(const Timed&) = delete;
+  ~Timed() {
+    if (timed_) part_.host_->end_kernel(part_.part_);
+  }
+
+  /// One launch, which is named after its functor unless a `Timed` around it has a better name.
+  template <class Functor>
+  static Timed launch(const Part& part, Index useful_threads, Index launched_threads, int stream) {
+    return {part,
+            {typeid(Functor).name(), 0, 0, 32, static_cast<double>(useful_threads),
+             static_cast<double>(launched_threads)},
+            stream};
+  }
+
+ private:
+  Part part_;
+  bool timed_;
 };
 
 /// All the pool memory of one solver part. In a dry run it only counts, so the code that lays a solver out

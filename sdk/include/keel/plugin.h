@@ -30,6 +30,7 @@ typedef struct keel_part_info {
   int32_t workers;       /* Threads that `launch` may use. */
   void* streams[2];      /* cudaStream_t on a CUDA device, else NULL. */
   const char* cache_dir; /* Where compiled kernels may be kept; empty if nowhere. */
+  int32_t profiling;     /* Whether kernels are being timed. It may change between calls. */
 } keel_part_info;
 
 /* An option's value; `type` is KEEL_TYPE_NONE if it is unset and has no default. */
@@ -106,6 +107,11 @@ typedef struct keel_host {
   /* Pool memory for work on the compute stream alone. Neither this nor its `release` waits for a GPU, so it
    * suits temporaries, and arrays whose size depends on the data. */
   keel_status (*allocate_queued)(keel_part* part, size_t bytes, void** memory);
+
+  /* While `profiling`, the work queued on `stream` between these two counts as one call of a kernel. Pairs
+   * may nest: the outermost gives the name, and the inner ones add up to whatever else it leaves at zero. */
+  void (*begin_kernel)(keel_part* part, int32_t stream, const keel_kernel* kernel);
+  void (*end_kernel)(keel_part* part);
 } keel_host;
 
 enum { KEEL_ALIGNMENT = 256 };
@@ -134,8 +140,9 @@ typedef struct keel_solver_class {
   /* Takes `steps` steps, never past the end; taking fewer ends the run. Keel waits for the streams.
    * A run that ends short of its goal sets `taken`, and returns KEEL_ERROR_CONVERGENCE on every part. */
   keel_status (*advance)(void* instance, int64_t steps, int64_t* taken);
-  /* A live input has been replaced. NULL if the solver has none. */
-  keel_status (*update)(void* instance, const char* input);
+  /* A live input or option has changed. NULL if the solver has none. To refuse an option or a resizable
+   * input, return KEEL_ERROR_ARGUMENT on every part, having changed nothing. */
+  keel_status (*update)(void* instance, const char* item);
   keel_status (*reset)(void* instance);
   /* `shape` has room for KEEL_MAX_RANK lengths. */
   keel_status (*output_shape)(void* instance, const char* output, int32_t* ndim, int64_t* shape);
@@ -160,6 +167,8 @@ typedef struct keel_plugin {
   int32_t abi; /* KEEL_PLUGIN_ABI */
   const keel_solver_class* const* solvers;
   size_t solver_count;
+  /* sizeof(keel_host), or as much of it as the plugin uses. A Keel with fewer services refuses the plugin. */
+  size_t host_size;
 } keel_plugin;
 
 /* The one symbol that a plugin module exports. */

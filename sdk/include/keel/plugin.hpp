@@ -115,7 +115,7 @@ struct SavedRows {
 ///     Index advance(Index steps);      returns the steps taken
 ///     std::vector<Index> shape(const std::string& output) const;
 ///     Piece read(const std::string& output, Interval rows);
-///     void update(const std::string& input);          if it has live inputs
+///     void update(const std::string& item);           if it has live inputs or options
 ///     std::string shortfall() const;                  why the run has ended short of its goal, if it has
 ///     static Interval local_planes(const Part&);      if it divides fields among the parts
 ///     const std::vector<std::string>& state_names() const;                   these three, if it saves states
@@ -246,7 +246,8 @@ class SolverClass {
 template <class... Solvers>
 const keel_plugin* plugin_of() {
   static const keel_solver_class* const solvers[] = {SolverClass<Solvers>::table()...};
-  static const keel_plugin plugin{sizeof plugin, KEEL_PLUGIN_ABI, solvers, sizeof...(Solvers)};
+  static const keel_plugin plugin{sizeof plugin, KEEL_PLUGIN_ABI, solvers, sizeof...(Solvers),
+                                  sizeof(keel_host)};
   return &plugin;
 }
 

@@ -57,11 +57,13 @@ enum { KEEL_TYPE_NONE = 0, KEEL_TYPE_INT = 1, KEEL_TYPE_REAL = 2, KEEL_TYPE_CHOI
 enum {
   KEEL_ITEM_REQUIRED = 1,      /* `prepare` fails without it. */
   KEEL_ITEM_ABOVE_MINIMUM = 2, /* The minimum itself is excluded. */
-  KEEL_ITEM_LIVE = 4,          /* An input that may be replaced, at the same shape, without `prepare`. */
-  KEEL_ITEM_ON_REQUEST = 8,    /* An output that exists only if requested before `prepare`. */
-  KEEL_ITEM_GEOMETRY = 16,     /* An input whose values decide how much memory the problem needs. */
-  KEEL_ITEM_INCIDENTAL = 32,   /* An option that is no part of the problem: a saved state suits any value. */
-  KEEL_ITEM_RESTARTS = 64,     /* A live input whose replacement takes the solver back to step 0. */
+  /* It may change during a run: an option by steering, and an input, at the same shape, also by
+   * keel_solver_set_input. */
+  KEEL_ITEM_LIVE = 4,
+  KEEL_ITEM_ON_REQUEST = 8,  /* An output that exists only if requested before `prepare`. */
+  KEEL_ITEM_GEOMETRY = 16,   /* An input whose values decide how much memory the problem needs. */
+  KEEL_ITEM_INCIDENTAL = 32, /* An option that is no part of the problem: a saved state suits any value. */
+  KEEL_ITEM_RESTARTS = 64,   /* A live item whose change takes the solver back to step 0. */
   /* A live input that may be replaced at another shape, or first be given after `prepare`. A solver that
    * refuses the new one, with KEEL_ERROR_ARGUMENT, goes on with the former. */
   KEEL_ITEM_RESIZABLE = 128,
@@ -84,6 +86,17 @@ typedef struct keel_item {
   const char* fallback; /* An option's default, as text; empty if there is none or the solver derives it. */
   const char* help;
 } keel_item;
+
+/* Some work on a device, as its plugin declares it to the efficiency report. Zero means not declared. */
+typedef struct keel_kernel {
+  size_t struct_size;
+  const char* name;
+  double bytes;            /* The least that it must read from and write to the device's memory. */
+  double operations;       /* Arithmetic ones; a fused multiply-add is two. */
+  double useful_threads;   /* Those with something to do, */
+  double launched_threads; /* and all of them. */
+  int32_t bits;            /* Of the operands: 32 or 64. */
+} keel_kernel;
 
 enum { KEEL_LOG_WARNING = 1, KEEL_LOG_INFO = 2, KEEL_LOG_DEBUG = 3 };
 

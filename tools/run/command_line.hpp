@@ -1,0 +1,9 @@
+#pragma once
+
+#include "placement_flags.hpp"
+
+namespace tools {
+
+inline void add_run_commands(CLI::App& /*app*/, Placement& /*placement*/) {}
+
+}  // namespace tools
