@@ -1,24 +1,39 @@
-# Run-time modules: Keel's own, and plugins.
+# Run-time modules: Keel's own, and plugins. docs/plugins.md is the manual.
+
+# What all code that goes into a module needs.
+function(keel_module_settings target)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+endfunction()
 
 # What every target with CUDA sources needs.
 function(keel_cuda_settings target)
-  target_compile_definitions(${target} PRIVATE THRUST_CUB_WRAPPED_NAMESPACE=${target})
+  string(MAKE_C_IDENTIFIER ${target} namespace)
+  target_compile_definitions(${target} PRIVATE THRUST_CUB_WRAPPED_NAMESPACE=${namespace})
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
   if(CMAKE_VERSION VERSION_LESS 3.25.2)  # Which does not know that nvcc has C++20.
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
   else()
-    target_compile_features(${target} PRIVATE $<$<BOOL:${KEEL_CUDA}>:cuda_std_20>)
+    set_target_properties(${target} PROPERTIES CUDA_STANDARD 20)
   endif()
 endfunction()
 
 # keel_add_module(<target> <file name> <directory> <source>...)
-# A module that exports only its keel_* entry point, built and installed in <directory> under the prefix.
+# A module that exports only its keel_* entry point, and belongs in <directory> under the prefix.
 function(keel_add_module target file directory)
   add_library(${target} MODULE ${ARGN})
-  set_property(GLOBAL APPEND PROPERTY KEEL_MODULES ${target})
-  set_target_properties(${target} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${file} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${directory}
-    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden CUDA_RUNTIME_LIBRARY Static)
+  set_target_properties(${target} PROPERTIES PREFIX "" DEBUG_POSTFIX "" OUTPUT_NAME ${file} CUDA_RUNTIME_LIBRARY Static)
+  if(PROJECT_NAME STREQUAL "Keel")
+    set_property(GLOBAL APPEND PROPERTY KEEL_MODULES ${target})
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${keel_build_prefix}/${directory})
+    keel_search_beside(${target} ${directory})
+  else()
+    # It may link libraries of its own build tree, so its path is left for the installation to rewrite.
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/../..)
+  endif()
+  keel_module_settings(${target})
   keel_cuda_settings(${target})
   target_link_libraries(${target} PRIVATE Keel::plugin)
   target_link_options(${target} PRIVATE LINKER:--no-undefined
@@ -38,6 +53,7 @@ function(keel_add_simd_sources target)
   endif()
   foreach(variant IN LISTS variants)
     add_library(${target}_${variant} OBJECT ${ARGN})
+    keel_module_settings(${target}_${variant})
     target_include_directories(${target}_${variant} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_compile_options(${target}_${variant} PRIVATE -ffp-contract=fast ${${variant}_options})
     target_link_libraries(${target}_${variant} PUBLIC Keel::plugin)
@@ -45,19 +61,39 @@ function(keel_add_simd_sources target)
   endforeach()
 endfunction()
 
-# keel_add_plugin(<name> KERNELS <source>... [SOURCES <source>...] [CPU <source>...] [CUDA <source>...]
+# keel_add_plugin(<name> [KERNELS <source>...] [SOURCES <source>...] [CPU <source>...] [CUDA <source>...]
 #                 [LIBRARIES <library>...] [DESTINATION <directory>] [ALGORITHMS] [FFT] [NO_INSTALL] [UNITY])
-# Makes targets <name>_cpu and, with KEEL_CUDA, <name>_cuda. KERNELS are compiled for each back end, SOURCES
-# (host code) once for both, and CPU and CUDA for that back end alone. ALGORITHMS links the scans and
-# sorts, and FFT the distributed FFT. UNITY compiles the KERNELS as one source, which is much faster if they are many.
-function(keel_add_plugin name)
+# Makes the targets <name>_cpu and <name>_cuda. It is a macro because a function cannot enable a language.
+macro(keel_add_plugin)
+  if("${ARGV}" MATCHES ";(KERNELS|CUDA);" AND NOT PROJECT_NAME STREQUAL "Keel")
+    get_property(keel_cuda_script GLOBAL PROPERTY KEEL_CUDA_SCRIPT)
+    enable_language(CXX)
+    include(${keel_cuda_script})
+  endif()
+  keel_add_plugin_targets(${ARGV})
+endmacro()
+# With FetchContent, Keel's variables do not reach the caller.
+set_property(GLOBAL PROPERTY KEEL_CUDA_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/KeelCuda.cmake)
+set_property(GLOBAL PROPERTY KEEL_PLUGIN_DIR ${KEEL_PLUGIN_DIR})
+
+function(keel_add_plugin_targets name)
+  if(CMAKE_VERSION VERSION_LESS 3.25)
+    message(FATAL_ERROR "This is CMake ${CMAKE_VERSION}; keel_add_plugin needs 3.25 or later")
+  endif()
   cmake_parse_arguments(arg "ALGORITHMS;FFT;NO_INSTALL;UNITY" DESTINATION "KERNELS;SOURCES;CPU;CUDA;LIBRARIES" ${ARGN})
+  if(arg_UNPARSED_ARGUMENTS OR NOT (arg_KERNELS OR arg_CPU))
+    message(FATAL_ERROR "keel_add_plugin(${name}) was given `${ARGN}`; expected sources after KERNELS (C++ for both "
+                        "back ends) or CPU")
+  endif()
+  if(arg_KERNELS MATCHES "([^;]*\\.cu?)(;|$)")
+    message(FATAL_ERROR "KERNELS of ${name} has ${CMAKE_MATCH_1}; expected C++. List C after CPU, and .cu after CUDA")
+  endif()
   if(NOT arg_DESTINATION)
-    set(arg_DESTINATION ${CMAKE_INSTALL_LIBDIR}/keel/plugins)
+    get_property(arg_DESTINATION GLOBAL PROPERTY KEEL_PLUGIN_DIR)
   endif()
   if(arg_SOURCES)
     add_library(${name}_host OBJECT ${arg_SOURCES})
-    set_target_properties(${name}_host PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+    keel_module_settings(${name}_host)
     target_include_directories(${name}_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${name}_host PRIVATE Keel::plugin ${arg_LIBRARIES})
     list(APPEND arg_LIBRARIES ${name}_host)
@@ -70,9 +106,9 @@ function(keel_add_plugin name)
     file(CONFIGURE OUTPUT ${arg_KERNELS} CONTENT "${includes}")
   endif()
 
-  set(modules ${name}_cpu)
+  set(backends cpu)
   keel_add_module(${name}_cpu ${name}.cpu ${arg_DESTINATION} ${arg_KERNELS} ${arg_CPU})
-  if(KEEL_CUDA)
+  if(KEEL_CUDA AND (arg_KERNELS OR arg_CUDA))
     foreach(source IN LISTS arg_KERNELS)
       cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
       string(REPLACE ${CMAKE_CURRENT_BINARY_DIR}/ "" stem ${source})
@@ -80,22 +116,32 @@ function(keel_add_plugin name)
       file(CONFIGURE OUTPUT ${name}_${stem}.cu CONTENT "#include \"${path}\"\n")
       list(APPEND arg_CUDA ${CMAKE_CURRENT_BINARY_DIR}/${name}_${stem}.cu)
     endforeach()
-    list(APPEND modules ${name}_cuda)
+    list(APPEND backends cuda)
     keel_add_module(${name}_cuda ${name}.cuda ${arg_DESTINATION} ${arg_CUDA})
+    if(DEFINED Keel_CUDA_VERSION AND (arg_FFT OR arg_ALGORITHMS))
+      find_package(CUDAToolkit REQUIRED)
+      if(NOT CUDAToolkit_VERSION_MAJOR STREQUAL Keel_CUDA_VERSION)
+        message(FATAL_ERROR "FFT and ALGORITHMS need a Keel that was built with your CUDA ${CUDAToolkit_VERSION_MAJOR}; "
+                            "this one's is `${Keel_CUDA_VERSION}`. -DKEEL_CUDA=OFF builds for CPUs alone")
+      endif()
+    endif()
   endif()
 
-  foreach(module IN LISTS modules)
+  foreach(backend IN LISTS backends)
+    set(module ${name}_${backend})
     target_include_directories(${module} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${module} PRIVATE ${arg_LIBRARIES})
-    string(REGEX MATCH "(cpu|cuda)$" backend ${module})
     if(arg_FFT)
       target_link_libraries(${module} PRIVATE Keel::fft_${backend})
     endif()
     if(arg_ALGORITHMS)
       target_link_libraries(${module} PRIVATE Keel::algorithms_${backend})
     endif()
+    if(backend STREQUAL "cuda" AND PROJECT_NAME STREQUAL "Keel")
+      set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME keel_cuda)
+    endif()
+    if(NOT arg_NO_INSTALL)
+      install(TARGETS ${module} DESTINATION ${arg_DESTINATION})
+    endif()
   endforeach()
-  if(NOT arg_NO_INSTALL)
-    install(TARGETS ${modules} DESTINATION ${arg_DESTINATION})
-  endif()
 endfunction()
