@@ -127,6 +127,21 @@ class TypedEngine final : public Engine {
     read_positions(input == "removed" ? read_removed() : std::nullopt);
   }
 
+  void admit(const Task& next) override {
+    next.require_enough(std::reduce(loads_.begin(), loads_.end()));
+    next.require_weighable(mass_);
+    if (next.k == task_.k) return;
+    Answers<Real> wider;
+    const keel_status status =
+        keel::status_of([](const char*) {}, [&] { wider.resize(part_, next, asked().count); });
+    if (keel::combined<Index>(part_, {status}, KEEL_REDUCE_MAX)[0] != KEEL_OK) {
+      keel::refuse("option `k` is " + std::to_string(next.k) +
+                   ", and there is no memory for so many neighbours of " + std::to_string(query_count()) +
+                   " queries; expected fewer");
+    }
+    answers_ = std::move(wider);
+  }
+
   void search() override {
     restore_forest();
     answers_.resize(part_, task_, asked().count);
@@ -261,6 +276,7 @@ class TypedEngine final : public Engine {
 
   void read_masses() {
     const auto given = part_.input("masses");
+    task_.require_weighable(given ? given->maximum : 1);
     if (!given) return;
     const View each = given->view.squeezed();
     if (each.rank > 0) require_masses(each.rank == 1 ? each.size() : -1, given->view.shape_text());

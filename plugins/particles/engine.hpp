@@ -22,8 +22,10 @@ class Engine {
 
   /// Reads every input.
   virtual void load() = 0;
-  /// A refusal changes nothing.
+  /// A refusal of either changes nothing.
   virtual void update(const std::string& input) = 0;
+  /// Makes ready for the task to become `next`, which differs only in its live options.
+  virtual void admit(const Task& next) = 0;
   virtual void search() = 0;
   /// Valid until the next call. Before a search, results have their shapes but no values.
   virtual Slab output(const std::string& name, bool with_values) = 0;

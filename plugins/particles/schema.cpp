@@ -15,7 +15,7 @@ Item whole_output(const char* name, const char* help) {
 }
 Item changing(const Item& item) { return item.restarts().resizable(); }
 Item length(const char* name, const char* help) {
-  return option(name, KEEL_TYPE_REAL, help).at_least(1e-18).at_most(1e60);
+  return option(name, KEEL_TYPE_REAL, help).at_least(1e-18).at_most(1e60).restarts();
 }
 
 std::vector<Item> own_items(Family family) {
@@ -33,12 +33,15 @@ std::vector<Item> own_items(Family family) {
         option("k", KEEL_TYPE_INT,
                "How many neighbours to find: fewer than the particles, or with `queries` at most as many.")
             .at_least(1)
-            .at_most(keel::particles::kMostParticles),
+            .at_most(keel::particles::kMostParticles)
+            .restarts(),
         option("radius", KEEL_TYPE_REAL, "The distance, inclusive, within which to list or count neighbours.")
-            .above(0),
+            .above(0)
+            .restarts(),
         option("max_pairs", KEEL_TYPE_INT,
                "A radius search fails if it would list more pairs than this on one device.")
-            .at_least(0),
+            .at_least(0)
+            .incidental(),
         queries,
         whole_output(
             "ids",
@@ -57,7 +60,8 @@ std::vector<Item> own_items(Family family) {
         length("smoothing_length", "h. Either kernel reaches to 2 h.").required(),
         option("kernel", KEEL_TYPE_CHOICE, "The cubic spline, or Wendland's C2 function.")
             .one_of("cubic|wendland")
-            .by_default("cubic"),
+            .by_default("cubic")
+            .restarts(),
         changing(input("masses", KEEL_TYPE_REAL, "By default 1."))
             .shaped("one value, or (N)")
             .at_least(0)
@@ -68,7 +72,10 @@ std::vector<Item> own_items(Family family) {
     };
   }
   return {
-      option("epsilon", KEEL_TYPE_REAL, "The depth of the potential's well.").above(0).by_default("1"),
+      option("epsilon", KEEL_TYPE_REAL, "The depth of the potential's well.")
+          .above(0)
+          .by_default("1")
+          .restarts(),
       length("sigma", "The distance at which the unshifted potential is 0.").by_default("1"),
       length("cutoff", "Where the potential is cut off and shifted to 0. By default 2.5 sigma."),
       output("forces", "On each particle; 0 on a removed one.").shaped("(N, D)"),

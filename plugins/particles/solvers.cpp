@@ -16,15 +16,21 @@ class Solver {
     return items;
   }
 
-  Solver(const Part& part, keel::Workspace& memory) : task_(part, Which) {
+  Solver(const Part& part, keel::Workspace& memory) : part_(part), task_(part, Which) {
     task_.require_enough(points_of(part, "positions", task_.dimensions).shape[0]);
     engine_ = make_engine(part, task_, memory);
   }
 
   void load() { engine_->load(); }
-  void update(const std::string& input) {
-    engine_->update(input);
-    task_.separate_queries |= input == "queries";
+  void update(const std::string& item) {
+    if (std::ranges::find(schema(), item, &keel_item::name)->role == KEEL_ROLE_OPTION) {
+      const Task next = task_.steered(part_, item);
+      engine_->admit(next);
+      task_ = next;
+      return;
+    }
+    engine_->update(item);
+    task_.separate_queries |= item == "queries";
   }
   void reset() { done_ = false; }
   static Index steps() { return 1; }
@@ -62,6 +68,7 @@ class Solver {
       throw absent("has no value until the solver has run on the present inputs");
   }
 
+  Part part_;
   Task task_;
   std::unique_ptr<Engine> engine_;
   bool done_ = false;

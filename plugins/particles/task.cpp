@@ -2,6 +2,7 @@
 
 #include <keel/particles/layout.hpp>
 
+#include <cfloat>
 #include <sstream>
 
 namespace particles {
@@ -28,11 +29,6 @@ void read_search(const Part& part, Task& task) {
   if (search == "auto") search = part.is_set("k") ? "nearest" : "radius";
   part.resolve("search", search.c_str());
   task.kind = search == "nearest" ? Kind::nearest : search == "radius" ? Kind::within : Kind::count;
-  if (task.kind == Kind::nearest) {
-    task.k = static_cast<int>(part.integer("k"));
-  } else {
-    task.radius = part.real("radius");
-  }
   task.most_pairs = part.is_set("max_pairs") ? part.integer("max_pairs") : LONG_MAX;
 }
 
@@ -44,16 +40,48 @@ void read_periods(const Part& part, Task& task) {
            " for points in ", task.dimensions, " dimensions");
   }
   const std::vector<double> lengths = part.download<double>(given->view);
-  const bool sums = task.kind == Kind::density || task.kind == Kind::forces;
   for (int axis = 0; axis < task.dimensions; ++axis) {
     const double length = task.periods[axis] = lengths[axis % lengths.size()];
     if (length > 0 && length < 1e-18)
       refuse("input `periods` holds ", length, "; expected 0, or at least 1e-18");
-    if (sums && length > 0 && length < 2 * task.radius) {
-      refuse("input `periods` holds ", length, "; expected at least ", 2 * task.radius,
+  }
+}
+
+/// Refuses a `scale` of the results at which the task's precision would lose them.
+void require_in_range(const Task& task, double scale, const std::string& cause, const char* results) {
+  if (scale >= (task.double_precision ? DBL_MIN : FLT_MIN)) return;
+  refuse(cause, ", at which ", results, " underflow; choose other units",
+         task.double_precision ? "" : " or `precision` float64");
+}
+
+void read_live_options(const Part& part, Task& task) {
+  double range = 0;
+  if (task.kind == Kind::nearest) {
+    task.k = static_cast<int>(part.integer("k"));
+  } else if (task.kind == Kind::density) {
+    range = task.radius = 2 * part.real("smoothing_length");
+    task.wendland = part.choice("kernel") == "wendland";
+  } else if (task.kind == Kind::forces) {
+    task.epsilon = part.real("epsilon");
+    task.sigma = part.real("sigma");
+    range = task.radius = part.is_set("cutoff") ? part.real("cutoff") : 2.5 * task.sigma;
+    require_in_range(task, std::min(task.epsilon, task.epsilon / task.sigma),
+                     "option `epsilon` is " + keel::number_text(task.epsilon) + " and `sigma` is " +
+                         keel::number_text(task.sigma),
+                     "energies or forces");
+  } else {
+    task.radius = part.real("radius");
+  }
+  for (const double length : task.periods) {
+    if (length > 0 && length < 2 * range) {
+      refuse("input `periods` holds ", length, "; expected at least ", 2 * range,
              ", twice the range of the interaction, since only the nearest image counts");
     }
   }
+  if (const double longest = std::max(range, std::ranges::max(task.periods));
+      !task.double_precision && longest > 1e18)
+    refuse("a period or a range is ", longest, "; expected at most 1e18, or `precision` float64");
+  if (task.kind == Kind::forces) part.resolve("cutoff", range);
 }
 
 }  // namespace
@@ -86,22 +114,29 @@ Task::Task(const Part& part, Family family)
 
   if (family == Family::neighbors) {
     read_search(part, *this);
-  } else if (family == Family::sph_density) {
-    kind = Kind::density;
-    radius = 2 * part.real("smoothing_length");
-    wendland = part.choice("kernel") == "wendland";
   } else {
-    kind = Kind::forces;
-    epsilon = part.real("epsilon");
-    sigma = part.real("sigma");
-    radius = part.is_set("cutoff") ? part.real("cutoff") : 2.5 * sigma;
-    part.resolve("cutoff", radius);
+    kind = family == Family::sph_density ? Kind::density : Kind::forces;
   }
   read_periods(part, *this);
-  const double range = family == Family::neighbors ? 0 : radius;
-  if (const double longest = std::max({range, periods[0], periods[1], periods[2]});
-      !double_precision && longest > 1e18)
-    refuse("a period or a range is ", longest, "; expected at most 1e18, or `precision` float64");
+  read_live_options(part, *this);
+}
+
+Task Task::steered(const Part& part, const std::string& option) const {
+  if (option == (kind == Kind::nearest ? "radius" : "k")) {
+    refuse("option `", option, "` has no part in this search; change `",
+           kind == Kind::nearest ? "k" : "radius", "`, or set `search` and prepare again");
+  }
+  Task next = *this;
+  read_live_options(part, next);
+  return next;
+}
+
+void Task::require_weighable(double mass) const {
+  if (kind != Kind::density || mass == 0) return;
+  require_in_range(*this, std::min(mass, mass / std::pow(radius / 2, dimensions)),
+                   "the largest of `masses` is " + keel::number_text(mass) + " and `smoothing_length` is " +
+                       keel::number_text(radius / 2),
+                   "densities");
 }
 
 void Task::require_same_precision(const Part& part, const std::string& input) const {

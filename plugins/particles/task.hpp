@@ -20,6 +20,8 @@ inline constexpr int kForceWidth = 5;
 struct Task {
   /// Refuses options that do not go together.
   Task(const Part& part, Family family);
+  /// This task with the new value of a live option. It reads no input, since those may have gone.
+  Task steered(const Part& part, const std::string& option) const;
 
   /// The values in a row of the result, if that is fixed.
   Index width() const {
@@ -31,6 +33,8 @@ struct Task {
   void require_same_precision(const Part& part, const std::string& input) const;
   /// `reach` is the greatest magnitude of a coordinate.
   void require_squarable(double reach) const;
+  /// Refuses a largest mass whose densities would underflow.
+  void require_weighable(double mass) const;
 
   Kind kind = Kind::nearest;
   int dimensions = 3;
