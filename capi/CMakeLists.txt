@@ -1,4 +1,4 @@
-add_library(keel SHARED context_api.cpp solver_api.cpp)
+add_library(keel SHARED context_api.cpp solver_api.cpp steering_api.cpp)
 add_library(Keel::keel ALIAS keel)
 set_target_properties(keel PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_definitions(keel PRIVATE KEEL_VERSION="${PROJECT_VERSION}")

@@ -37,13 +37,13 @@ ContextOptions options_of(const keel_context_config* given) {
   return options;
 }
 
-Context& context_of(const keel_context* context) { return *required(context, "context").context; }
-
 }  // namespace
 
 const char* keel_version() { return KEEL_VERSION; }
 
 const char* keel_last_error() { return last_error(); }
+
+void keel_set_last_error(const char* message) { set_last_error(message != nullptr ? message : ""); }
 
 keel_status keel_context_create(const keel_context_config* config, keel_context** context) {
   return guarded([&] {
@@ -56,17 +56,17 @@ void keel_context_destroy(keel_context* context) { delete context; }
 
 keel_status keel_context_device_count(const keel_context* context, int32_t* count) {
   return guarded(
-      [&] { required(count, "count") = static_cast<int32_t>(context_of(context).seats().size()); });
+      [&] { required(count, "count") = static_cast<int32_t>(context_of(context)->seats().size()); });
 }
 
 keel_status keel_context_device_info(const keel_context* context, int32_t index, keel_device_info* info) {
   return guarded([&] {
-    const Context& self = context_of(context);
-    require_index(index, self.seats());
-    const Seat& seat = *self.seats()[index];
+    const auto self = context_of(context);
+    require_index(index, self->seats());
+    const Seat& seat = *self->seats()[index];
     const PoolCounters& counters = seat.counters();
     give_struct(info, {0, seat.device().id(), seat.device().threads(), seat.name().c_str(),
-                       seat.description().c_str(), self.reason().c_str(),
+                       seat.description().c_str(), self->reason().c_str(),
                        smaller(seat.budget_left(), seat.device().free_bytes()), counters.used, counters.peak,
                        counters.allocations});
   });
@@ -76,7 +76,8 @@ keel_status keel_context_wait_stream(keel_context* context, int32_t device_id, v
   return guarded([&] {
     const keel_device device{KEEL_DEVICE_CUDA, device_id};
     EventPtr event;
-    for (const auto& seat : context_of(context).seats()) {
+    const auto self = context_of(context);
+    for (const auto& seat : self->seats()) {
       if (!same(seat->device().id(), device)) continue;
       if (!event) event = seat->device().mark_foreign(stream);
       seat->stream().wait(event);
@@ -87,13 +88,13 @@ keel_status keel_context_wait_stream(keel_context* context, int32_t device_id, v
 
 keel_status keel_context_solver_count(keel_context* context, int32_t* count) {
   return guarded([&] {
-    required(count, "count") = static_cast<int32_t>(context_of(context).registry().solvers().size());
+    required(count, "count") = static_cast<int32_t>(context_of(context)->registry().solvers().size());
   });
 }
 
 keel_status keel_context_solver_info(keel_context* context, int32_t index, keel_solver_info* info) {
   return guarded([&] {
-    const auto& solvers = context_of(context).registry().solvers();
+    const auto& solvers = context_of(context)->registry().solvers();
     require_index(index, solvers);
     const SolverEntry& entry = solvers[index];
     give_struct(info, {0, entry.cpu->name, entry.cpu->help, entry.path.c_str(), entry.has_cuda() ? 1 : 0});

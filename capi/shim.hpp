@@ -6,6 +6,7 @@
 
 #include <keel/keel.h>
 
+#include <algorithm>
 #include <cstring>
 
 struct keel_context {
@@ -17,6 +18,7 @@ struct keel_solver {
   bool fortran_order = false;
   /// What `keel_solver_get_text` has handed out.
   mutable std::set<std::string> texts{};
+  std::optional<keel::Report> report{};
 };
 
 namespace keel {
@@ -53,10 +55,40 @@ size_t common_size(const Struct* theirs, const char* argument) {
 }
 
 template <class Struct>
-void give_struct(Struct* theirs, Struct ours) {
-  const size_t size = common_size(theirs, "info");
+void give_struct(Struct* theirs, Struct ours, const char* argument = "info") {
+  const size_t size = common_size(theirs, argument);
   ours.struct_size = theirs->struct_size;
   std::memcpy(theirs, &ours, size);
+}
+
+inline void give_shape(View output, bool fortran_order, int32_t* ndim, int64_t* shape) {
+  if (fortran_order) std::reverse(output.shape, output.shape + output.rank);
+  int64_t* lengths = &required(shape, "shape");
+  required(ndim, "ndim") = output.rank;
+  std::copy_n(output.shape, output.rank, lengths);
+}
+
+/// An object whose context's turn this thread holds.
+template <class T>
+class InTurn {
+ public:
+  InTurn(T& object, const Context& context) : object_(object), turn_(*context.turn()) {}
+  T* operator->() const { return &object_; }
+
+ private:
+  T& object_;
+  std::lock_guard<std::recursive_mutex> turn_;
+};
+
+template <class Handle>
+auto solver_of(Handle* solver) {
+  auto& held = required(solver, "solver").solver;
+  return InTurn(held, held.context());
+}
+
+inline InTurn<Context> context_of(const keel_context* context) {
+  Context& held = *required(context, "context").context;
+  return {held, held};
 }
 
 }  // namespace keel

@@ -9,9 +9,9 @@ target_include_directories(keel_plugin INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRE
 
 add_library(keel_core OBJECT
   core/arrays.cpp core/context.cpp core/device_list.cpp core/os.cpp core/registry.cpp core/seat.cpp
-  core/services.cpp core/settings.cpp core/shares.cpp core/solver.cpp core/solver_outputs.cpp
-  core/solver_state.cpp core/text.cpp
-  cpu/cpu_device.cpp cpu/late_queues.cpp exchange/exchange.cpp exchange/route.cpp)
+  core/profiler.cpp core/report.cpp core/services.cpp core/settings.cpp core/solver.cpp core/solver_outputs.cpp
+  core/solver_state.cpp core/solver_steps.cpp core/speeds.cpp core/steering.cpp core/text.cpp
+   cpu/cpu_device.cpp cpu/late_queues.cpp exchange/exchange.cpp exchange/route.cpp)
 target_include_directories(keel_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(keel_core PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(keel_core PUBLIC Keel::plugin

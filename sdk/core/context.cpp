@@ -2,7 +2,7 @@
 
 #include "core/device_list.hpp"
 #include "core/os.hpp"
-#include "core/shares.hpp"
+
 #include "core/text.hpp"
 #include "cpu/cpu_device.hpp"
 
@@ -81,7 +81,7 @@ Context::Context(ContextOptions options)
                       options_.transport, [&](const std::string& message) { log(KEEL_LOG_INFO, message); });
   });
   for (const auto& seat : seats_) {
-    seat->restart_counters();
+    seat->set_counters({seat->counters().used, seat->counters().used, 0});
     seat->trim();
   }
 }
@@ -144,6 +144,11 @@ const Registry& Context::registry() {
                       [&](const std::string& problem) { log(KEEL_LOG_WARNING, problem); });
   }
   return *registry_;
+}
+
+const Roofline& Context::roofline(int seat) {
+  if (!rooflines_.contains(seat)) rooflines_[seat] = measured_roofline(*seats_[seat]);
+  return rooflines_[seat];
 }
 
 void Context::log(int level, const std::string& message) const {

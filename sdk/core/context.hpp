@@ -3,8 +3,10 @@
 
 #include "core/arrays.hpp"
 #include "core/registry.hpp"
+#include "core/speeds.hpp"
 #include "exchange/exchange.hpp"
 
+#include <map>
 #include <optional>
 
 namespace keel {
@@ -35,9 +37,15 @@ class Context {
   const std::string& cache_dir() const { return cache_dir_; }
   int rank() const { return network_ ? network_->rank() : 0; }
 
+  bool spans_ranks() const { return shares_.size() > seats_.size(); }
+  /// Held for each call on the context or its solvers, so that steering threads can tell when it is idle.
+  const std::shared_ptr<std::recursive_mutex>& turn() const { return turn_; }
+
   Arrays& arrays() { return *arrays_; }
   Exchange& exchange() { return *exchange_; }
   const Registry& registry();
+  /// Of one of this process's devices; measured at the first call.
+  const Roofline& roofline(int seat);
   void log(int level, const std::string& message) const;
 
   /// Collective. Runs `body`; if it throws on any rank, the same error is thrown on all.
@@ -81,6 +89,8 @@ class Context {
   std::optional<Arrays> arrays_;
   std::optional<Exchange> exchange_;
   std::optional<Registry> registry_;
+  std::map<int, Roofline> rooflines_;
+  std::shared_ptr<std::recursive_mutex> turn_ = std::make_shared<std::recursive_mutex>();
   std::mutex mutex_;
   std::vector<std::pair<Seat*, void*>> late_releases_;
 };

@@ -60,6 +60,8 @@ class Event {
  public:
   virtual ~Event() = default;
   virtual void wait_on_host() = 0;
+  /// Between two `stamp`s of one stream. Waits for this one.
+  virtual double seconds_since(Event& earlier) = 0;
   virtual void* native() { return nullptr; }
 };
 using EventPtr = std::shared_ptr<Event>;
@@ -70,6 +72,8 @@ class Stream {
   virtual ~Stream() = default;
   virtual void* native() { return nullptr; }
   virtual EventPtr mark() = 0;
+  /// A mark that also notes the time.
+  virtual EventPtr stamp() = 0;
   /// Later work follows `event`. An event of another back end is waited for at once, on the host.
   virtual void wait(const EventPtr& event) = 0;
   virtual void synchronize() = 0;
@@ -86,6 +90,8 @@ class Stream {
   /// Blocks.
   virtual Extremes survey(const View& values) = 0;
   virtual void launch(Index count, keel_task_fn task, const void* data, size_t data_bytes) = 0;
+  /// Queues some milliseconds of arithmetic at the device's full rate, and returns how many operations.
+  virtual double burn(int bits) = 0;
 };
 
 /// Makes a device current for the calling thread, and restores the former one when destroyed.
@@ -118,6 +124,9 @@ class Device {
   virtual bool open_to(Device& peer) = 0;
   /// See `keel_context_wait_stream`.
   virtual EventPtr mark_foreign(void* /*stream*/) { return nullptr; }
+  /// Names what this thread does until `end_range`, for the vendor's profilers.
+  virtual void begin_range(const char* /*name*/) {}
+  virtual void end_range() {}
 };
 
 /// What the CUDA module exports, as `keel_cuda_backend`.

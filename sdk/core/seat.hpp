@@ -51,8 +51,8 @@ class Seat {
   /// What the device has free. A host's allocator may hold memory of its own, so then it is unlimited.
   size_t device_free() const { return pool_.allocate ? SIZE_MAX : device_->free_bytes(); }
   const PoolCounters& counters() const { return counters_; }
-  /// Forgets the past, so that the counters describe solvers and not the context's set-up.
-  void restart_counters() { counters_ = {counters_.used, counters_.used, 0}; }
+  /// So that the counters describe solvers, and not the core's own measurements.
+  void set_counters(const PoolCounters& counters) { counters_ = counters; }
 
  private:
   std::unique_ptr<Device> device_;

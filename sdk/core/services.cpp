@@ -82,7 +82,7 @@ keel_status copy(keel_part* part, const keel_tensor* to, const keel_tensor* from
     const View source = checked_view(*from, false, "the source of a copy");
     if (!target.fits(source))
       refuse("cannot copy shape " + source.shape_text() + " to " + target.shape_text());
-    part->context.arrays().copy(target, source, part->seat);
+    part->copy(target, source);
   });
 }
 
@@ -101,24 +101,51 @@ keel_status synchronize(keel_part* part) {
   return serve([&] { part->seat.synchronize(); });
 }
 
+template <class Move>
+void between_devices(keel_part& part, int stream, size_t bytes_sent, Move move) {
+  if (part.profiler && part.info.count > 1) return part.profiler->exchange(stream, bytes_sent, move);
+  move();
+}
+
 keel_status exchange(keel_part* part, int32_t stream, const keel_transfer* sends, size_t send_count,
                      const keel_transfer* receives, size_t receive_count) {
   return serve([&] {
-    part->context.exchange().run(part->info.index, stream, {sends, send_count}, {receives, receive_count});
+    size_t bytes = 0;
+    for (const keel_transfer& send : std::span(sends, send_count))
+      bytes += send.peer != part->info.index ? send.rows * send.row_bytes : 0;
+    between_devices(*part, stream, bytes, [&] {
+      part->context.exchange().run(part->info.index, stream, {sends, send_count}, {receives, receive_count});
+    });
   });
 }
 
 keel_status all_reduce(keel_part* part, int32_t stream, void* data, size_t count, keel_dtype dtype,
                        int32_t operation) {
-  return serve(
-      [&] { part->context.exchange().all_reduce(part->info.index, stream, data, count, dtype, operation); });
+  return serve([&] {
+    between_devices(*part, stream, count * dtype.bits / 8 * (part->info.count - 1), [&] {
+      part->context.exchange().all_reduce(part->info.index, stream, data, count, dtype, operation);
+    });
+  });
+}
+
+void begin_kernel(keel_part* part, int32_t stream, const keel_kernel* kernel) {
+  if (part->profiler) serve([&] { part->profiler->begin(stream, *kernel); });
+}
+
+void end_kernel(keel_part* part) {
+  if (part->profiler) serve([&] { part->profiler->end(); });
 }
 
 }  // namespace
 
 const keel_host kHostServices{
-    sizeof(keel_host), last_error,      set_last_error, log,    info,   option, resolve,     input,
-    requested,         allocate,        release,        copy,   launch, join,   synchronize, exchange,
-    all_reduce,        allocate_queued, nullptr,        nullptr};
+    sizeof(keel_host), last_error,      set_last_error, log,       info,   option, resolve,     input,
+    requested,         allocate,        release,        copy,      launch, join,   synchronize, exchange,
+    all_reduce,        allocate_queued, begin_kernel,   end_kernel};
 
 }  // namespace keel
+
+void keel_part::copy(const keel::View& to, const keel::View& from) const {
+  const auto move = [&] { context.arrays().copy(to, from, seat); };
+  profiler ? profiler->copy(to, from, move) : move();
+}

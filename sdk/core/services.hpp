@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/context.hpp"
+#include "core/profiler.hpp"
 #include "core/settings.hpp"
 
 /// A solver's presence on one seat.
@@ -15,6 +16,12 @@ struct keel_part {
   void* instance = nullptr;
   /// While estimating, derived values are not the solver's own.
   bool estimating = false;
+  /// Null unless the solver is being profiled.
+  std::unique_ptr<keel::Profiler> profiler{};
+
+  int seat_index() const { return info.index - info.first_local; }
+  /// `Arrays::copy`, with its traffic noted.
+  void copy(const keel::View& to, const keel::View& from) const;
 };
 
 namespace keel {

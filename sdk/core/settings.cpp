@@ -60,33 +60,38 @@ Schema::Schema(const keel_solver_class& solver) : solver_(solver.name) {
   const auto* bytes = reinterpret_cast<const char*>(solver.items);
   for (size_t i = 0; i < solver.item_count; ++i) {
     items_.push_back(reinterpret_cast<const keel_item*>(bytes + i * solver.items->struct_size));
+    by_name_.emplace(items_.back()->name, items_.back());
   }
 }
 
 const keel_item& Schema::find(const std::string& name, std::initializer_list<int> roles) const {
-  const auto eligible = [&](const keel_item* item) {
-    return std::count(roles.begin(), roles.end(), item->role) > 0;
-  };
-  const keel_item* other_role = nullptr;
-  for (const keel_item* item : items_) {
-    if (name != item->name) continue;
-    if (eligible(item)) return *item;
-    other_role = item;
+  const auto [first, last] = by_name_.equal_range(name);
+  for (const int role : roles) {
+    for (auto named = first; named != last; ++named) {
+      if (named->second->role == role) return *named->second;
+    }
   }
   const char* wanted = role_name(*roles.begin());
-  if (other_role != nullptr)
-    refuse(fmt::format("`{}` is an {}, not an {}", name, role_name(other_role->role), wanted));
+  if (first != last)
+    refuse(fmt::format("`{}` is an {}, not an {}", name, role_name(first->second->role), wanted));
   std::vector<std::string> known;
   for (const keel_item* item : items_) {
-    if (eligible(item)) known.emplace_back(item->name);
+    if (std::ranges::count(roles, item->role) > 0) known.emplace_back(item->name);
   }
   refuse(fmt::format("solver `{}` has no {} `{}`; {}", solver_, wanted, name, suggest(name, known)));
 }
 
+std::string value_text(const Value& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
+void require_element_type(const keel_item& item, const View& view) {
+  if (item.type == KEEL_TYPE_INT && view.dtype.code == KEEL_DTYPE_FLOAT)
+    refuse(title(item) + " has floating-point elements; expected integers");
+}
+
 Value checked_value(const keel_item& item, const Value& value) {
-  const auto received = [&] {
-    return title(item) + " is " + std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
-  };
+  const auto received = [&] { return title(item) + " is " + value_text(value); };
   if (item.type == KEEL_TYPE_CHOICE) {
     const std::vector<std::string> choices = split(item.form, '|');
     const auto* text = std::get_if<std::string>(&value);
@@ -99,6 +104,9 @@ Value checked_value(const keel_item& item, const Value& value) {
     refuse(received() + "; expected " + range_text(item, real.value_or(0)));
   }
   if (item.type == KEEL_TYPE_REAL) return *real;
+  // Whole numbers above 2^53 keep their last digits.
+  const auto* text = std::get_if<std::string>(&value);
+  if (const auto exact = text != nullptr ? parse_number<int64_t>(*text) : std::nullopt) return *exact;
   return std::holds_alternative<int64_t>(value) ? value : Value(static_cast<int64_t>(*real));
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <unordered_map>
 #include <variant>
 
 namespace keel {
@@ -24,14 +25,20 @@ class Schema {
  private:
   std::string solver_;
   std::vector<const keel_item*> items_;
+  std::unordered_multimap<std::string_view, const keel_item*> by_name_;
 };
 
 /// `value` in the item's own type. Throws if it has none there, or is out of range.
 Value checked_value(const keel_item& item, const Value& value);
 
+/// Text from which `checked_value` gives the same bits.
+std::string value_text(const Value& value);
+/// Throws if an input of integers is given other elements.
+void require_element_type(const keel_item& item, const View& view);
+
 struct InputArray {
   View view;
-  /// Holds the element of an input that was given as one number.
+  /// Holds the elements of an input that was given as one number, or by steering.
   std::shared_ptr<void> storage;
   Extremes extremes;
 

@@ -3,22 +3,11 @@
 #include "core/text.hpp"
 
 #include <algorithm>
-#include <chrono>
+
 #include <numeric>
 #include <utility>
 
 namespace keel {
-namespace {
-
-/// Steps are queued in batches of about this long, between which progress is reported.
-constexpr double kBatchSeconds = 0.1;
-
-struct BatchReport {
-  double seconds;
-  int64_t go_on;
-};
-
-}  // namespace
 
 void check_plugin(keel_status status) {
   if (status != KEEL_OK) throw Error(status, last_error());
@@ -40,12 +29,14 @@ Solver::Solver(std::shared_ptr<Context> context, const std::string& name)
                               seat->device().threads(),
                               {seat->stream(0).native(), seat->stream(1).native()},
                               context_->cache_dir().c_str(),
+                              0,
                               0};
     parts_.push_back({*context_, *seat, schema_, settings_, entry_.for_device(info.device), info});
   }
 }
 
 Solver::~Solver() {
+  if (steering_) std::exchange(steering_, nullptr)->detach();
   drop_plan();
   trim_pools();
 }
@@ -66,6 +57,7 @@ void Solver::drop_plan() {
   shortfall_.clear();
   prepared_ = failed_ = false;
   done_ = total_ = 0;
+  publish_steps();
 }
 
 void Solver::require_idle() const {
@@ -103,37 +95,56 @@ void Solver::set_input(const std::string& name, const std::optional<View>& view)
     return;
   }
   context_->arrays().require_reachable(*view, name);
-  if (item.type == KEEL_TYPE_INT && view->dtype.code == KEEL_DTYPE_FLOAT) {
-    refuse("input `" + name + "` has floating-point elements; expected integers");
-  }
+  require_element_type(item, *view);
   replace_input(item, {*view, nullptr, {}});
 }
 
-void Solver::replace_input(const keel_item& item, InputArray array) {
+void Solver::unset(const std::string& name) {
+  require_idle();
+  const keel_item& item = schema_.find(name, {KEEL_ROLE_OPTION, KEEL_ROLE_INPUT, KEEL_ROLE_OUTPUT});
+  if (item.role == KEEL_ROLE_OUTPUT) {
+    changed_ |= settings_.requested.erase(name) > 0;
+  } else {
+    changed_ |= settings_.options.erase(name) + settings_.inputs.erase(name) > 0;
+  }
+}
+
+bool Solver::takes_live(const keel_item& item, const View& view) const {
+  if ((item.flags & KEEL_ITEM_LIVE) == 0 || needs_prepare() || entry_.cpu->update == nullptr) return false;
   const auto former = settings_.inputs.find(item.name);
-  const bool resizable = (item.flags & KEEL_ITEM_RESIZABLE) != 0;
-  const bool live = (item.flags & KEEL_ITEM_LIVE) != 0 && !needs_prepare() && entry_.cpu->update != nullptr &&
-                    (resizable || (former != settings_.inputs.end() && former->second.view.fits(array.view)));
+  // Only steering changes a solver that is advancing.
+  return (item.flags & (KEEL_ITEM_RESIZABLE | (advancing_ ? KEEL_ITEM_STEERABLE : 0))) != 0 ||
+         (former != settings_.inputs.end() && former->second.view.fits(view));
+}
+
+void Solver::replace_input(const keel_item& item, InputArray array) {
+  const bool live = takes_live(item, array.view);
   if (live) context_->together([&] { array.survey(item, context_->arrays()); });
-  auto replaced = settings_.inputs.extract(item.name);
-  settings_.inputs.emplace(item.name, std::move(array));
-  // If the plugin cannot take it in, only a new plan will do.
-  changed_ = true;
+  const auto [place, added] = settings_.inputs.try_emplace(item.name);
+  std::swap(place->second, array);
+  changed_ = !live;
   if (!live) return;
+  update(item, [&, place = place, added = added] {
+    std::swap(place->second, array);
+    if (added) settings_.inputs.erase(place);
+  });
+}
+
+void Solver::update(const keel_item& item, const std::function<void()>& undo) {
   try {
-    const uint64_t fingerprint = share_surveys();
-    context_->on_each_seat(
-        [&](int seat) { check_plugin(parts_[seat].type.update(parts_[seat].instance, item.name)); });
+    const std::optional<uint64_t> fingerprint = share_surveys();
+    on_parts([&](keel_part& part) {
+      part.info.steered = advancing_ ? 1 : 0;
+      check_plugin(part.type.update(part.instance, item.name));
+    });
     fingerprint_ = fingerprint;
   } catch (const Error& error) {
-    if (!resizable || error.status() != KEEL_ERROR_ARGUMENT) throw;
-    settings_.inputs.erase(item.name);
-    settings_.inputs.insert(std::move(replaced));
-    changed_ = false;
+    undo();
+    // After anything but a refusal the change may be half made, and only a new plan will do.
+    changed_ = error.status() != KEEL_ERROR_ARGUMENT;
     throw;
   }
-  changed_ = false;
-  if ((item.flags & KEEL_ITEM_RESTARTS) != 0) reset();
+  if ((item.flags & KEEL_ITEM_RESTARTS) != 0) restart();
 }
 
 void Solver::request_output(const std::string& name) {
@@ -156,7 +167,9 @@ Interval Solver::local_planes() {
   return {first, first + count};
 }
 
-uint64_t Solver::survey_inputs(bool all) {
+std::optional<uint64_t> Solver::survey_inputs(bool all) {
+  // The arrays may have changed since the plan read them.
+  if (!needs_prepare()) fingerprint_ = fingerprint();
   context_->together([&] {
     settings_.require_complete(schema_);
     for (auto& [name, array] : settings_.inputs) {
@@ -168,7 +181,8 @@ uint64_t Solver::survey_inputs(bool all) {
   return share_surveys();
 }
 
-uint64_t Solver::share_surveys() {
+std::optional<uint64_t> Solver::share_surveys() {
+  if (!context_->spans_ranks()) return std::nullopt;
   std::vector<Extremes> mine;
   for (const keel_item* item : schema_.items()) {
     const auto given = settings_.inputs.find(item->name);
@@ -237,16 +251,17 @@ void Solver::check() { require_room(estimate()); }
 
 void Solver::prepare() {
   require_idle();
-  const uint64_t fingerprint = survey_inputs(true);
+  const std::optional<uint64_t> fingerprint = survey_inputs(true);
   const std::vector<uint64_t> needed = estimate_parts();
   require_room(needed);
   drop_plan();
   std::vector<int64_t> steps(parts_.size());
   try {
-    context_->on_each_seat([&](int seat) {
-      keel_part& part = parts_[seat];
-      check_plugin(part.type.prepare(&kHostServices, &part, &part.instance, &steps[seat]));
-    });
+    on_parts(
+        [&](keel_part& part) {
+          check_plugin(part.type.prepare(&kHostServices, &part, &part.instance, &steps[part.seat_index()]));
+        },
+        true);
   } catch (...) {
     drop_plan();
     trim_pools();
@@ -259,6 +274,7 @@ void Solver::prepare() {
   prepared_ = true;
   changed_ = false;
   batch_ = 1;
+  publish_steps();
 }
 
 void Solver::prepare_if_due() {
@@ -271,64 +287,21 @@ void Solver::prepare_if_due() {
   prepare();
 }
 
-void Solver::run_parts(const std::function<keel_status(keel_part&)>& call) {
-  try {
-    context_->on_each_seat([&](int seat) { check_plugin(call(parts_[seat])); });
-  } catch (const Error& error) {
-    failed_ = true;
-    throw Error(larger<keel_status>(error.status(), KEEL_ERROR_SOLVER), error.what());
+void Solver::set_profiling(bool on) {
+  require_idle();
+  for (keel_part& part : parts_) {
+    part.profiler = on ? std::make_unique<Profiler>(part.seat) : nullptr;
+    part.info.profiling = on ? 1 : 0;
   }
 }
 
-bool Solver::advance(Index steps) {
-  require_idle();
-  require_results();
-  if (changed_) throw Error(KEEL_ERROR_STATE, "settings have changed; call keel_solver_prepare again");
-  if (steps < 0) refuse("steps is " + std::to_string(steps) + "; expected at least 0");
-
-  advancing_ = true;
-  const std::unique_ptr<bool, void (*)(bool*)> guard(&advancing_, [](bool* flag) { *flag = false; });
-  const Index stop = done_ + smaller(steps, total_ - done_);
-  while (done_ < smaller(stop, total_)) {
-    Index batch = smaller(batch_, stop - done_);
-    // A step gives at most one row.
-    for (const auto& [name, streaming] : streams_) batch = smaller(batch, streaming.buffer.shape[0]);
-    const auto start = std::chrono::steady_clock::now();
-    std::vector<int64_t> taken(parts_.size());
-    run_parts([&](keel_part& part) {
-      const int seat = part.info.index - part.info.first_local;
-      const keel_status status = part.type.advance(part.instance, batch, &taken[seat]);
-      if (status != KEEL_ERROR_CONVERGENCE) return status;
-      if (seat == 0) shortfall_ = last_error();
-      return keel_status{KEEL_OK};
-    });
-    done_ += taken.front();
-    if (taken.front() < batch || !shortfall_.empty()) total_ = done_;
-    drain_streams();
-
-    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    const auto reports =
-        context_->all_gather<BatchReport>({{seconds, !progress_ || progress_(done_, total_) ? 1 : 0}});
-    const double fitting = static_cast<double>(batch) * kBatchSeconds / reports.front().seconds;
-    if (batch == batch_)
-      batch_ = static_cast<Index>(std::clamp(fitting, 1.0, 16.0 * static_cast<double>(batch)));
-    for (const BatchReport& report : reports) {
-      if (report.go_on == 0) return false;
-    }
-  }
-  if (!shortfall_.empty()) throw Error(KEEL_ERROR_CONVERGENCE, shortfall_);
-  return true;
-}
-
-void Solver::reset() {
-  require_idle();
-  if (!prepared_) throw Error(KEEL_ERROR_STATE, "the solver is not prepared; call keel_solver_prepare first");
-  run_parts([](keel_part& part) { return part.type.reset(part.instance); });
-  failed_ = false;
-  shortfall_.clear();
-  done_ = 0;
-  total_ = planned_total_;
-  restart_streams();
+Report Solver::profile(int seat) {
+  if (seat < 0 || seat >= std::ssize(parts_))
+    refuse("index is " + std::to_string(seat) + "; expected at least 0 and below " +
+           std::to_string(parts_.size()));
+  if (!parts_[seat].profiler)
+    throw Error(KEEL_ERROR_STATE, "the solver is not being profiled; call keel_solver_set_profiling first");
+  return report_of(parts_[seat].profiler->totals(), context_->roofline(seat));
 }
 
 }  // namespace keel

@@ -19,6 +19,29 @@ View packed_rows(const View& target, Interval rows, char* memory) {
   return view;
 }
 
+keel_piece piece_of(keel_part& part, const std::string& name, Interval rows) {
+  keel_piece piece{};
+  piece.struct_size = sizeof piece;
+  check_plugin(part.type.read(part.instance, name.c_str(), rows.begin, rows.size(), &piece));
+  return piece;
+}
+
+/// How many of a window's rows lie before row `row` of the output.
+Index rows_before(const Window& window, Index row) {
+  return row > window.first[0] ? (row - window.first[0] - 1) / window.stride[0] + 1 : 0;
+}
+
+/// The elements that `target` takes of a piece, which starts at row `first` of the output.
+View through(const Window& window, View piece, Index first, const View& target) {
+  for (int axis = 0; axis < piece.rank; ++axis) {
+    const Index start = axis > 0 ? window.first[axis]
+                                 : window.first[0] + rows_before(window, first) * window.stride[0] - first;
+    piece = piece.slice(axis, {start, start + target.shape[axis]});
+    if (target.shape[axis] > 1) piece.strides[axis] *= window.stride[axis];
+  }
+  return piece;
+}
+
 }  // namespace
 
 View Solver::output_shape(const std::string& name) {
@@ -39,6 +62,12 @@ View Solver::shape_of(const std::string& name) {
   return shape;
 }
 
+void Solver::require_writable(const std::string& name, const View& given) const {
+  if (context_->rank() != 0 || given.size() == 0) return;
+  if (given.data == nullptr) refuse("the array for output `" + name + "` has no data");
+  context_->arrays().require_reachable(given, name);
+}
+
 View Solver::rows_view(const std::string& name, const View& given, bool any_rows) {
   const View whole = output_shape(name);
   View shape = whole;
@@ -47,10 +76,7 @@ View Solver::rows_view(const std::string& name, const View& given, bool any_rows
     refuse("the array for output `" + name + "` has shape " + given.shape_text() + "; expected " +
            (any_rows ? "rows of " : "") + whole.shape_text());
   }
-  if (context_->rank() == 0 && given.size() > 0) {
-    if (given.data == nullptr) refuse("the array for output `" + name + "` has no data");
-    context_->arrays().require_reachable(given, name);
-  }
+  require_writable(name, given);
   return given.size() > 0 ? given.shaped_like(shape) : shape;
 }
 
@@ -65,7 +91,46 @@ void Solver::read_output(const std::string& name, const View& given, std::option
              " lie outside output `" + name + "`, which has shape " + whole.shape_text());
     }
   });
-  read_rows(name, target, first);
+  read_rows(name, target, {{first}});
+}
+
+void Solver::read_window(const std::string& name, const View& target, const Window& window) {
+  const View whole = output_shape(name);
+  if (target.rank != whole.rank) {
+    refuse("the array for output `" + name + "` has shape " + target.shape_text() +
+           "; expected as many axes as the output, which has shape " + whole.shape_text());
+  }
+  for (int axis = 0; axis < whole.rank; ++axis) {
+    const Index first = window.first[axis];
+    const Index stride = window.stride[axis];
+    const Index length = whole.shape[axis];
+    if (first >= 0 && stride >= 1 && first <= length &&
+        target.shape[axis] <= (first < length ? (length - 1 - first) / stride + 1 : 0))
+      continue;
+    refuse(std::to_string(target.shape[axis]) + " elements from " + std::to_string(first) + " with stride " +
+           std::to_string(stride) + " do not lie within an axis of length " + std::to_string(length) +
+           " of output `" + name + "`; expected a first from 0 and a stride from 1");
+  }
+  require_writable(name, target);
+  read_rows(name, target, window);
+}
+
+keel_dtype Solver::output_type(const std::string& name) {
+  View shape;
+  context_->together([&] { shape = output_shape(name); });
+  std::vector<keel_dtype> types(parts_.size());
+  // A recording may have dropped its earlier rows.
+  if (shape.size() > 0) {
+    on_parts([&](keel_part& part) {
+      const keel_piece piece = piece_of(part, name, {shape.shape[0] - 1, shape.shape[0]});
+      if (piece.tensor.data != nullptr) types[part.seat_index()] = piece.tensor.dtype;
+    });
+  }
+  for (const keel_dtype type : context_->all_gather(types)) {
+    if (type.bits != 0) return type;
+  }
+  return schema_.find(name, {KEEL_ROLE_OUTPUT}).type == KEEL_TYPE_INT ? dtype_of<int64_t>()
+                                                                      : dtype_of<double>();
 }
 
 void Solver::stream_output(const std::string& name, const std::optional<View>& buffer,
@@ -90,44 +155,46 @@ void Solver::drain_streams() {
     for (const Index end = shape_of(name).shape[0]; streaming.next_row < end;) {
       const Index first = streaming.next_row;
       const Index count = smaller(end - first, ring - first % ring);
-      read_rows(name, streaming.buffer.slice(0, {first % ring, first % ring + count}), first);
+      read_rows(name, streaming.buffer.slice(0, {first % ring, first % ring + count}), {{first}});
       streaming.next_row += count;
       streaming.arrived({first, first + count});
     }
   }
 }
 
-void Solver::read_rows(const std::string& name, const View& target, Index first) {
+void Solver::read_rows(const std::string& name, const View& target, const Window& window) {
   const bool receiving = context_->rank() == 0;
   if (target.size() == 0) return;
 
+  const View whole = shape_of(name);
   const Index rows = target.shape[0];
-  const bool spans_ranks = context_->shares().size() > parts_.size();
+  const bool spans_ranks = context_->spans_ranks();
   const Index most = spans_ranks ? larger<Index>(1, kGatherBytes / (bytes_of(target) / rows)) : rows;
   for (Index row = 0; row < rows;) {
-    std::vector<Index> next(parts_.size());
-    std::vector<std::string> parcels(parts_.size());
-    context_->on_each_seat([&](int seat) {
-      keel_part& part = parts_[seat];
-      keel_piece piece{};
-      piece.struct_size = sizeof piece;
-      check_plugin(
-          part.type.read(part.instance, name.c_str(), first + row, smaller(most, rows - row), &piece));
-      next[seat] = piece.next - first;
-      const auto misfit = Error(KEEL_ERROR_SOLVER, "the plugin gave a wrong piece of output `" + name + "`");
-      if (next[seat] <= row || next[seat] > rows) throw Error(misfit);
+    const auto in_output = [&](Index own) { return window.first[0] + own * window.stride[0]; };
+    const Interval asked{in_output(row), in_output(smaller(row + most, rows) - 1) + 1};
+    std::vector<std::string> parcels(spans_ranks ? parts_.size() : 0);
+    on_parts([&](keel_part& part) {
+      const keel_piece piece = piece_of(part, name, asked);
+      const auto misfit = [&] {
+        return Error(KEEL_ERROR_SOLVER, "the plugin gave a wrong piece of output `" + name + "`");
+      };
+      if (piece.next <= asked.begin || piece.next > asked.end) throw misfit();
+      if (part.seat_index() == 0) row = rows_before(window, piece.next);
       if (piece.tensor.data == nullptr) return;
-      const View source = checked_view(piece.tensor, false, name);
-      const Interval span{piece.first - first, piece.first - first + (source.rank > 0 ? source.shape[0] : 1)};
-      if (span.begin < row || span.end > next[seat] || !source.fits(target.slice(0, span)))
-        throw Error(misfit);
-      if (receiving) return context_->arrays().copy(target.slice(0, span), source, part.seat);
-      std::string& parcel = parcels[seat];
+      const View given = checked_view(piece.tensor, false, name);
+      const Interval held{piece.first, piece.first + (given.rank > 0 ? given.shape[0] : 1)};
+      const View model = whole.slice(0, held);
+      if (held.begin < asked.begin || held.end > piece.next || !given.fits(model)) throw misfit();
+      const Interval span{rows_before(window, held.begin), rows_before(window, held.end)};
+      if (span.size() == 0) return;
+      const View source = through(window, given.shaped_like(model), held.begin, target.slice(0, span));
+      if (receiving) return part.copy(target.slice(0, span), source);
+      std::string& parcel = parcels[part.seat_index()];
       parcel.resize(sizeof span + round_up<Index>(bytes_of(target.slice(0, span)), 8));
       std::memcpy(parcel.data(), &span, sizeof span);
-      context_->arrays().copy(packed_rows(target, span, parcel.data() + sizeof span), source, part.seat);
+      part.copy(packed_rows(target, span, parcel.data() + sizeof span), source);
     });
-    row = next.front();
     if (!spans_ranks) continue;
 
     std::string mine;

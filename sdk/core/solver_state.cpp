@@ -84,7 +84,7 @@ uint64_t Solver::fingerprint() const {
   if (needs_prepare())
     throw Error(KEEL_ERROR_STATE,
                 "the solver is not prepared for its present settings; call keel_solver_prepare first");
-  return fingerprint_;
+  return fingerprint_.value_or(mix(0, settings_.fingerprint(schema_)));
 }
 
 std::vector<std::string> Solver::state_names() {
@@ -112,7 +112,7 @@ void Solver::save(const Channel& write) {
     record.move(&array, sizeof array);
     record.seal();
     Record::each_block(shape, [&](const View& rows, Index first) {
-      read_rows(name, rows, first);
+      read_rows(name, rows, {{first}});
       record.move(rows.data, rows.size() * sizeof(float));
     });
   }
@@ -136,7 +136,7 @@ void Solver::restore(const Channel& read) {
     refuse(
         std::string(
             "the saved state belongs to another problem: its options, inputs or requested outputs differ") +
-        (context_->shares().size() > parts_.size() ? ", or its ranks held other planes" : ""));
+        (context_->spans_ranks() ? ", or its ranks held other planes" : ""));
   }
 
   reset();
@@ -173,6 +173,7 @@ void Solver::restore(const Channel& read) {
   give(nullptr, nullptr, 0, 0);
   failed_ = false;
   done_ = header.steps;
+  publish_steps();
   restart_streams();
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/elements.hpp"
 #include "core/os.hpp"
+#include "cpu/burn.hpp"
 #include "cpu/late_queues.hpp"
 
 #include <oneapi/tbb/global_control.h>
@@ -9,6 +10,7 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <chrono>
 #include <cstring>
 
 namespace keel {
@@ -54,8 +56,13 @@ struct CpuEvent final : Event {
   void wait_on_host() override {
     if (late) late->run_until(mark);
   }
+  double seconds_since(Event& earlier) override {
+    wait_on_host();
+    return std::chrono::duration<double>(*time - *static_cast<CpuEvent&>(earlier).time).count();
+  }
   std::shared_ptr<LateQueues> late;
   LateQueues::Mark mark;
+  std::shared_ptr<std::chrono::steady_clock::time_point> time;
 };
 
 class CpuStream final : public Stream {
@@ -68,6 +75,14 @@ class CpuStream final : public Stream {
     auto event = std::make_shared<CpuEvent>();
     event->late = late_;
     if (late_) event->mark = late_->mark(queue_);
+    return event;
+  }
+
+  EventPtr stamp() override {
+    const auto time = std::make_shared<std::chrono::steady_clock::time_point>();
+    submit([time] { *time = std::chrono::steady_clock::now(); });
+    EventPtr event = mark();
+    static_cast<CpuEvent&>(*event).time = time;
     return event;
   }
 
@@ -145,6 +160,17 @@ class CpuStream final : public Stream {
     if (!late_) return run(data);
     const auto* bytes = static_cast<const char*>(data);
     submit([run, kept = std::vector<char>(bytes, bytes + data_bytes)] { run(kept.data()); });
+  }
+
+  double burn(int bits) override {
+    const Index pieces = Index{64} * workers_.count();
+    const Burner burner = best_burner();
+    submit([=, this] {
+      workers_.run(pieces, [=](Index begin, Index end, int) {
+        for (Index piece = begin; piece < end; ++piece) burner.run(bits);
+      });
+    });
+    return static_cast<double>(pieces) * burner.operations(bits);
   }
 
  private:

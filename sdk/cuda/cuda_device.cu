@@ -2,6 +2,8 @@
 #include "cuda/cuda_stream.hpp"
 #include "cuda/current_device.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 namespace keel {
 namespace {
 
@@ -35,6 +37,9 @@ class CudaDevice final : public Device {
   DeviceScope enter() override { return std::make_shared<CurrentDevice>(index_); }
   std::unique_ptr<Stream> make_stream() override { return make_cuda_stream(index_); }
   EventPtr mark_foreign(void* stream) override { return mark_cuda_stream(index_, stream); }
+
+  void begin_range(const char* name) override { nvtxRangePushA(name); }
+  void end_range() override { nvtxRangePop(); }
 
   size_t free_bytes() override {
     const CurrentDevice scope(index_);

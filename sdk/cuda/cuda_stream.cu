@@ -54,10 +54,35 @@ __global__ void copy_kernel(Block to, Block from) {
   }
 }
 
+constexpr int kChains = 8;
+constexpr int kBurnRounds = 2048;
+constexpr Index kBurnBlocks = 8192;
+
+/// `never` is null, which the compiler cannot know.
+template <class Real>
+__global__ void burn_kernel(Real factor, Real* never) {
+  Real chains[kChains];
+  for (int i = 0; i < kChains; ++i) chains[i] = threadIdx.x + i;
+#pragma unroll 32
+  for (int round = 0; round < kBurnRounds; ++round) {
+    for (Real& value : chains) value = fma(value, factor, factor);
+  }
+  Real sum = 0;
+  for (const Real value : chains) sum += value;
+  if (never != nullptr || sum < 0) *never = sum;
+}
+
 class CudaEvent final : public Event {
  public:
-  explicit CudaEvent(int device) : device_(device) {
-    check_cuda(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "create an event");
+  CudaEvent(int device, unsigned flags) : device_(device) {
+    check_cuda(cudaEventCreateWithFlags(&event_, flags), "create an event");
+  }
+
+  static EventPtr record(int device, void* stream, unsigned flags) {
+    const CurrentDevice scope(device);
+    auto event = std::make_shared<CudaEvent>(device, flags);
+    check_cuda(cudaEventRecord(event->event_, static_cast<cudaStream_t>(stream)), "record an event");
+    return event;
   }
 
   ~CudaEvent() override {
@@ -68,6 +93,14 @@ class CudaEvent final : public Event {
   void wait_on_host() override {
     const CurrentDevice scope(device_);
     check_cuda(cudaEventSynchronize(event_), "finish its work");
+  }
+
+  double seconds_since(Event& earlier) override {
+    wait_on_host();
+    float milliseconds = 0;
+    check_cuda(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(earlier.native()), event_),
+               "time its work");
+    return 1e-3 * milliseconds;
   }
 
   void* native() override { return event_; }
@@ -92,6 +125,8 @@ class CudaStream final : public Stream {
 
   void* native() override { return stream_; }
   EventPtr mark() override { return mark_cuda_stream(device_, stream_); }
+
+  EventPtr stamp() override { return CudaEvent::record(device_, stream_, cudaEventDefault); }
 
   void wait(const EventPtr& event) override {
     if (event->native() == nullptr) return event->wait_on_host();
@@ -166,6 +201,15 @@ class CudaStream final : public Stream {
     throw Error(KEEL_ERROR_SOLVER, "`launch` is for CPU devices; on a GPU, use the part's streams");
   }
 
+  double burn(int bits) override {
+    if (bits == 64) {
+      launch_kernel(burn_kernel<double>, kBurnBlocks, 0.5, static_cast<double*>(nullptr));
+    } else {
+      launch_kernel(burn_kernel<float>, kBurnBlocks, 0.5F, static_cast<float*>(nullptr));
+    }
+    return 2.0 * kChains * kBurnRounds * kBurnBlocks * kThreads;
+  }
+
  private:
   template <class Call>
   void run(const char* action, Call call) {
@@ -199,11 +243,7 @@ class CudaStream final : public Stream {
 std::unique_ptr<Stream> make_cuda_stream(int device) { return std::make_unique<CudaStream>(device); }
 
 EventPtr mark_cuda_stream(int device, void* stream) {
-  const CurrentDevice scope(device);
-  auto event = std::make_shared<CudaEvent>(device);
-  check_cuda(cudaEventRecord(static_cast<cudaEvent_t>(event->native()), static_cast<cudaStream_t>(stream)),
-             "record an event");
-  return event;
+  return CudaEvent::record(device, stream, cudaEventDisableTiming);
 }
 
 }  // namespace keel

@@ -1,0 +1,7 @@
+add_suite(steering steering_test.cpp)
+add_backend(cpu steering)
+add_backend(cpu-x3 steering WITH DEVICES=cpu,cpu,cpu)
+if(KEEL_CUDA)
+  add_backend(cuda steering WITH DEVICES=cuda:0)
+  add_backend(cuda-and-cpu steering WITH DEVICES=cuda:0,cuda:0,cpu)
+endif()

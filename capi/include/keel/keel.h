@@ -24,6 +24,8 @@ KEEL_EXPORT const char* keel_version(void);
 
 /* Why the latest failed call on this thread failed. Valid until the thread's next failure. */
 KEEL_EXPORT const char* keel_last_error(void);
+/* Sets that message. It is for language bindings, which refuse some calls themselves. NULL clears it. */
+KEEL_EXPORT void keel_set_last_error(const char* message);
 
 /* ---- Tensors ---- */
 
@@ -161,7 +163,7 @@ KEEL_EXPORT keel_status keel_solver_get_text(const keel_solver* solver, const ch
  * and strides now. It reads the data during each `prepare`, `estimate` and `check`, and
  * never writes it. Replacing a live input of a prepared solver, at the same shape, reads the data at once
  * and keeps the plan; that is collective. If the input is KEEL_ITEM_RESTARTS, it also resets the run; see
- * KEEL_ITEM_RESIZABLE too. */
+ * KEEL_ITEM_RESIZABLE too. If the solver refuses the new array, it goes on with the former. */
 KEEL_EXPORT keel_status keel_solver_set_input(keel_solver* solver, const char* name,
                                               const keel_tensor* tensor);
 
@@ -242,7 +244,8 @@ KEEL_EXPORT keel_status keel_solver_restore(keel_solver* solver, keel_read_fn re
 /* ---- Steering ---- */
 
 /* A handle by which any threads watch and change a run, while another is inside `advance`. Its orders take
- * effect between steps, within about 25 ms or one step. Axes are listed in the solver's order. */
+ * effect between steps, within about 25 ms or one step. Axes are listed in the order that the solver had when
+ * the handle was made. */
 typedef struct keel_steering keel_steering;
 
 /* A solver has at most one, and only in a context within one process. Either may be destroyed first. */

@@ -31,6 +31,8 @@ typedef struct keel_part_info {
   void* streams[2];      /* cudaStream_t on a CUDA device, else NULL. */
   const char* cache_dir; /* Where compiled kernels may be kept; empty if nowhere. */
   int32_t profiling;     /* Whether kernels are being timed. It may change between calls. */
+  /* During `update`: whether the change comes by steering, and so must be valid by itself. */
+  int32_t steered;
 } keel_part_info;
 
 /* An option's value; `type` is KEEL_TYPE_NONE if it is unset and has no default. */
@@ -140,8 +142,8 @@ typedef struct keel_solver_class {
   /* Takes `steps` steps, never past the end; taking fewer ends the run. Keel waits for the streams.
    * A run that ends short of its goal sets `taken`, and returns KEEL_ERROR_CONVERGENCE on every part. */
   keel_status (*advance)(void* instance, int64_t steps, int64_t* taken);
-  /* A live input or option has changed. NULL if the solver has none. To refuse an option or a resizable
-   * input, return KEEL_ERROR_ARGUMENT on every part, having changed nothing. */
+  /* A live input or option has changed. NULL if the solver has none. To refuse the change, return
+   * KEEL_ERROR_ARGUMENT on every part, having changed nothing. */
   keel_status (*update)(void* instance, const char* item);
   keel_status (*reset)(void* instance);
   /* `shape` has room for KEEL_MAX_RANK lengths. */

@@ -23,6 +23,7 @@ struct Item : keel_item {
   constexpr Item live() const { return flagged(KEEL_ITEM_LIVE); }
   constexpr Item restarts() const { return flagged(KEEL_ITEM_LIVE | KEEL_ITEM_RESTARTS); }
   constexpr Item resizable() const { return flagged(KEEL_ITEM_LIVE | KEEL_ITEM_RESIZABLE); }
+  constexpr Item steerable() const { return flagged(KEEL_ITEM_LIVE | KEEL_ITEM_STEERABLE); }
   constexpr Item self_checked() const { return flagged(KEEL_ITEM_SELF_CHECKED); }
   constexpr Item geometry() const { return flagged(KEEL_ITEM_GEOMETRY); }
   constexpr Item incidental() const { return flagged(KEEL_ITEM_INCIDENTAL); }

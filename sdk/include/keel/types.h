@@ -64,12 +64,13 @@ enum {
   KEEL_ITEM_GEOMETRY = 16,   /* An input whose values decide how much memory the problem needs. */
   KEEL_ITEM_INCIDENTAL = 32, /* An option that is no part of the problem: a saved state suits any value. */
   KEEL_ITEM_RESTARTS = 64,   /* A live item whose change takes the solver back to step 0. */
-  /* A live input that may be replaced at another shape, or first be given after `prepare`. A solver that
-   * refuses the new one, with KEEL_ERROR_ARGUMENT, goes on with the former. */
+  /* A live input that may be replaced at another shape, or first be given after `prepare`. */
   KEEL_ITEM_RESIZABLE = 128,
   /* An input whose values only the solver reads and checks. They have no extremes, and no part in the
    * fingerprint. */
-  KEEL_ITEM_SELF_CHECKED = 256
+  KEEL_ITEM_SELF_CHECKED = 256,
+  /* A live input that only steering may resize. To keel_solver_set_input, another shape is a new problem. */
+  KEEL_ITEM_STEERABLE = 512
 };
 
 /* One option, input or output of a solver. Strings are UTF-8, never NULL, and live as long as the process. */
