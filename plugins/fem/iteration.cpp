@@ -55,12 +55,35 @@ Iteration::Iteration(const Matrix& matrix, const Summation& sums, Method& method
       settings_(settings),
       limit_(limit),
       load_(norms_of(problem_)) {
-  const double slack = settings.method == "amg"
-                           ? kPerDiagonalSlack
-                           : smaller(kPerDiagonalSlack, kHarmlessContrast / character.contrast);
-  wanted_ = {{square(settings.tolerance) * load_.of[kTrue],
-              square(slack * settings.tolerance) * load_.of[kPerDiagonal]}};
   if (load_.of[kScaled] == 0) keel::fill(matrix.part(), method.x(0), matrix.rows(), 0.0);
+  review(kReached);
+}
+
+Goal Iteration::wanted() const {
+  const double slack = settings_.method == "amg"
+                           ? kPerDiagonalSlack
+                           : smaller(kPerDiagonalSlack, kHarmlessContrast / problem_.character.contrast);
+  return {{square(settings_.tolerance) * load_.of[kTrue],
+           square(slack * settings_.tolerance) * load_.of[kPerDiagonal]}};
+}
+
+Goal Iteration::reachable() const {
+  Goal goal = wanted();
+  for (const Norm norm : {kTrue, kPerDiagonal}) goal.of[norm] = larger(goal.of[norm], floor_.of[norm]);
+  return goal;
+}
+
+void Iteration::aim() {
+  // The method aims a little low, since its own residual rounds differently, but not far below the floor,
+  // since every further update rounds x again.
+  for (const Norm norm : {kTrue, kPerDiagonal})
+    problem_.goal.of[norm] = larger(0.998 * wanted().of[norm], reachable().of[norm] / 16);
+}
+
+void Iteration::retarget() {
+  if (!ended_) return aim();
+  shortfall_.clear();
+  at_last_start_ = HUGE_VAL;
   review(kReached);
 }
 
@@ -78,11 +101,9 @@ void Iteration::review(int verdict) {
   ended_ = true;
   const Measured found = measure();
   history_.back() = relative(found.residual.of[kTrue]);
-  Goal reachable = wanted_;
   for (const Norm norm : {kTrue, kPerDiagonal})
-    reachable.of[norm] = larger(wanted_.of[norm], smaller(square(kFloor) * found.scale[norm],
-                                                          square(kHighestFloor) * load_.of[norm]));
-  if (reachable.met_by(found.residual)) return;
+    floor_.of[norm] = smaller(square(kFloor) * found.scale[norm], square(kHighestFloor) * load_.of[norm]);
+  if (reachable().met_by(found.residual)) return;
 
   const std::string after = "after " + std::to_string(done()) + " iterations";
   const bool sweeps = settings_.method == "jacobi";
@@ -100,10 +121,7 @@ void Iteration::review(int verdict) {
   }
   const double scaled = found.residual.of[kScaled];
   if (verdict != kStalled && done() < limit_ && scaled < 0.9 * at_last_start_) {
-    // The method aims a little low, since its own residual rounds differently, but not far below the floor,
-    // since every further update rounds x again.
-    for (const Norm norm : {kTrue, kPerDiagonal})
-      problem_.goal.of[norm] = larger(0.998 * wanted_.of[norm], reachable.of[norm] / 16);
+    aim();
     at_last_start_ = scaled;
     ended_ = false;
     keel::fill(problem_.matrix.part(), problem_.status, 1,

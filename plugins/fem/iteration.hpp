@@ -14,6 +14,8 @@ class Iteration {
 
   /// Gives the number taken, which is fewer than `steps` if the run ends.
   Index advance(Index steps);
+  /// Takes up a new tolerance. A run that has ended goes on if it falls short of that.
+  void retarget();
   const double* x() const { return method_.x(done()); }
   /// |b - A x| / |b|, measured now.
   double true_residual();
@@ -36,6 +38,11 @@ class Iteration {
   double relative(double squared_norm) const {
     return squared_norm == 0 ? 0 : std::sqrt(squared_norm / load_.of[kTrue]);
   }
+  /// The norms that the tolerance asks for, and those or the floor, whichever is higher.
+  Goal wanted() const;
+  Goal reachable() const;
+  /// Gives the method its goal.
+  void aim();
   /// Ends the run, or starts the method afresh.
   void review(int verdict);
 
@@ -45,7 +52,8 @@ class Iteration {
   const Settings& settings_;
   Index limit_;
   Sums<3> load_;
-  Goal wanted_{};
+  /// What rounding allows, as last measured.
+  Goal floor_{};
   std::vector<double> history_{0};
   double at_last_start_ = HUGE_VAL;
   bool ended_ = false;

@@ -27,7 +27,8 @@ std::vector<Item> with_common_items(std::vector<Item> items) {
               "Stop when the norm of b - Ax is this share of b's, or as small as rounding allows.")
            .at_least(0)
            .at_most(1)
-           .by_default("1e-10"),
+           .by_default("1e-10")
+           .live(),
        option("max_iterations", KEEL_TYPE_INT,
               "By default a million for jacobi; otherwise 20 for each unknown, from 1000 up to a million "
               "(cg) or 10000 (amg).")
@@ -100,22 +101,31 @@ std::span<const Item> poisson_schema() {
               "The nodes of each triangle or tetrahedron, in either orientation.")
           .required(),
       indices("regions", "(elements)", "Each element's place in the lists by region."),
-      numbers("conductivity", by_element, "k; 1 by default.").above(0).restarts(),
-      numbers("conductivity_by_region", "(regions)", "In place of `conductivity`.").above(0).restarts(),
-      numbers("reaction", by_element, "c; 0 by default.").at_least(0).restarts(),
-      numbers("reaction_by_region", "(regions)", "In place of `reaction`.").at_least(0).restarts(),
-      numbers("source", by_element, "f; 0 by default.").restarts(),
-      numbers("source_by_region", "(regions)", "In place of `source`.").restarts(),
+      numbers("conductivity", by_element, "k; 1 by default.").above(0).restarts().steerable(),
+      numbers("conductivity_by_region", "(regions)", "In place of `conductivity`.")
+          .above(0)
+          .restarts()
+          .steerable(),
+      numbers("reaction", by_element, "c; 0 by default.").at_least(0).restarts().steerable(),
+      numbers("reaction_by_region", "(regions)", "In place of `reaction`.")
+          .at_least(0)
+          .restarts()
+          .steerable(),
+      numbers("source", by_element, "f; 0 by default.").restarts().steerable(),
+      numbers("source_by_region", "(regions)", "In place of `source`.").restarts().steerable(),
       numbers("source_by_node", "a value for each node, in any shape",
               "In place of `source`; linear within each element.")
-          .restarts(),
+          .restarts()
+          .steerable(),
       indices("dirichlet_nodes", "(fixed)",
               "The nodes where u is given. Of a node's listings, the last holds."),
-      numbers("dirichlet_values", "(fixed), or one value", "u there; 0 by default.").restarts(),
+      numbers("dirichlet_values", "(fixed), or one value", "u there; 0 by default.").restarts().steerable(),
       indices("flux_facets", "(facets, 2 or 3)",
               "The nodes of each line or triangle that has a flux. Elsewhere the boundary has none."),
-      numbers("flux", "(facets), or one value", "k du/dn there, with the outward normal.").restarts(),
-      numbers("guess", "(nodes), or one value", "Where to start.").restarts(),
+      numbers("flux", "(facets), or one value", "k du/dn there, with the outward normal.")
+          .restarts()
+          .steerable(),
+      numbers("guess", "(nodes), or one value", "Where to start.").restarts().steerable(),
       output("u", "The solution; 0 at nodes that no element uses.").shaped("(nodes)"),
       output("gradient", "The gradient of u in each element.").shaped("(elements, 2 or 3)"),
       output("row_starts",

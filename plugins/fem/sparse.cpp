@@ -94,10 +94,11 @@ void Sparse::load() {
   if (part_.input("guess")) update("guess");
 }
 
-void Sparse::update(const std::string& input) {
-  require_list(part_, input.c_str(), rows_, "row", true);
-  const keel::Resident<double> values = spread(part_, input.c_str(), rows_);
-  if (input == "guess") return system_.set_guess(values.data());
+void Sparse::update(const std::string& item) {
+  if (item == "tolerance") return system_.update_tolerance();
+  require_list(part_, item.c_str(), rows_, "row", true);
+  const keel::Resident<double> values = spread(part_, item.c_str(), rows_);
+  if (item == "guess") return system_.set_guess(values.data());
   system_.set_load(
       values.data(),
       "every row of the matrix sums to zero, so it is singular; the values of the right-hand side");

@@ -15,7 +15,7 @@ class Sparse {
 
   Sparse(const Part& part, keel::Workspace& memory);
   void load();
-  void update(const std::string& input);
+  void update(const std::string& item);
   void reset() { system_.reset(); }
   Index steps() const { return system_.steps(); }
   Index advance(Index steps) { return system_.advance(steps); }

@@ -27,9 +27,14 @@ class System {
   /// A floating matrix gets the solution whose mean is zero. These weigh the rows in it; by default they are
   /// equal.
   void set_volumes(Buffer<double> volumes) { volumes_ = std::move(volumes); }
-  /// A floating matrix needs a load that sums to zero. `context` opens the message if it does not.
+  /// A floating matrix needs a load that sums to zero. Gives the sum, or refuses with a message that
+  /// `context` opens.
+  double check_balance(const double* load, const char* context);
+  /// If it refuses, nothing has changed.
   void set_load(const double* load, const char* context);
   void set_guess(const double* guess);
+  /// Reads the option again.
+  void update_tolerance();
 
   Index steps() const { return limit_; }
   void reset() { iteration_.reset(); }

@@ -16,12 +16,10 @@ struct Volumes {
   FEM_DEVICE double operator()(Index row) const { return given != nullptr ? given[row] : 1; }
 };
 
-/// The sums of the load, of its magnitudes, and of the volumes.
-Sums<3> balance_of(const Matrix& matrix, const Summation& sums, CallersRow row, const double* load,
-                   Volumes volume) {
-  return sums.total(each_element<3>(matrix.rows(), [=] KEEL_KERNEL(Index i) {
-    return Sums<3>{{load[row(i)], fabs(load[row(i)]), volume(row(i))}};
-  }));
+double total_volume(const Matrix& matrix, const Summation& sums, CallersRow row, Volumes volume) {
+  return sums
+      .total(each_element<1>(matrix.rows(), [=] KEEL_KERNEL(Index i) { return Sums<1>{{volume(row(i))}}; }))
+      .of[0];
 }
 
 /// Takes `excess` from each unit of volume, scales, and gives the unit of the result.
@@ -49,23 +47,40 @@ void scale_guess(const Matrix& matrix, const double* guess, double unit, double*
 
 }  // namespace
 
+double System::check_balance(const double* load, const char* context) {
+  const CallersRow row{order_.data(), division_.first()};
+  const Sums<2> sums = sums_->total(each_element<2>(division_.own(), [=] KEEL_KERNEL(Index i) {
+    return Sums<2>{{load[row(i)], fabs(load[row(i)])}};
+  }));
+  const double total = sums.of[0];
+  const double magnitude = sums.of[1];
+  if (std::abs(total) > larger(settings_.imbalance, 1e-12) * magnitude) {
+    keel::refuse(std::string(context) + " must balance, but they total " + keel::number_text(total, 3) +
+                 " where a solution needs 0. That is " + keel::number_text(std::abs(total) / magnitude, 3) +
+                 " of their magnitude; to have it spread evenly and removed, raise `imbalance` above that");
+  }
+  return total;
+}
+
 void System::set_load(const double* load, const char* context) {
   const CallersRow row{order_.data(), division_.first()};
   const Volumes volume{volumes_.data()};
   double excess = 0;
   if (character_.floating) {
-    const Sums<3> balance = balance_of(*matrix_, *sums_, row, load, volume);
-    if (std::abs(balance.of[0]) > larger(settings_.imbalance, 1e-12) * balance.of[1]) {
-      keel::refuse(std::string(context) + " must balance, but they total " +
-                   keel::number_text(balance.of[0], 3) + " where a solution needs 0. That is " +
-                   keel::number_text(std::abs(balance.of[0]) / balance.of[1], 3) +
-                   " of their magnitude; to have it spread evenly and removed, raise `imbalance` above that");
-    }
-    excess = balance.of[0] / balance.of[2];
+    excess = check_balance(load, context);
+    excess /= total_volume(*matrix_, *sums_, row, volume);
   }
+  Buffer<double> scaled(part_, matrix_->rows());
+  unit_ = scale_load(*matrix_, *sums_, row, load, volume, excess, scaled.data());
   iteration_.reset();
-  if (load_.size() == 0) load_ = Buffer<double>(part_, matrix_->rows());
-  unit_ = scale_load(*matrix_, *sums_, row, load, volume, excess, load_.data());
+  load_ = std::move(scaled);
+}
+
+void System::update_tolerance() {
+  settings_.tolerance = part_.real("tolerance");
+  // At step 0 only a reader may have begun the run, and that must make no difference.
+  if (iteration_ && iteration_->done() > 0) return iteration_->retarget();
+  iteration_.reset();
 }
 
 void System::set_guess(const double* guess) {

@@ -1,6 +1,9 @@
 // Solvers `diffusion` and `life`, against plain loops over the bounding box.
 #include "domains/shapes.hpp"
 
+#include <keel/steering.hpp>
+
+#include <fstream>
 #include <numeric>
 #include <sstream>
 
@@ -192,6 +195,52 @@ TEST_CASE("a run can be reset, steered, saved and restored on other devices") {
   CHECK((solver.set("diffusivity", 0.1).advance(7).read("box") ==
          diffused(box, diffused(box, start, 5, 0.25F), 7, 0.1F)));
   CHECK((solver.reset().read("box") == start));
+}
+
+TEST_CASE("a diffusivity or a rule can be steered though never given, and a refusal changes nothing") {
+  const Context context(config());
+  const Boxed box = Boxed::fractal(named_rules()[0], 7);
+  const std::vector<uint8_t> parity{0, 1, 0, 1, 1, 0, 1, 0};
+  const std::vector<uint8_t> too_long(20, 1);
+  for (const bool life : {false, true}) {
+    Solver solver = triangle(context, life ? "life" : "diffusion", 7, 20);
+    const std::vector<float> before = solver.prepare().advance(5).read("box");
+    keel::api::Steering steering(solver);
+    if (life) {
+      steering.set("rule", keel::api::tensor_of(parity.data(), {2, 4}));
+      steering.set("rule", keel::api::tensor_of(too_long.data(), {2, 10}), 9);
+    } else {
+      steering.set("diffusivity", 0.1);
+      steering.set("diffusivity", 0.3, 9);
+    }
+    const std::vector<float> expected =
+        !life ? diffused(box, before, 15, 0.1F)
+              : run_in_box(box, before, 15, true, [&](float own, const std::vector<float>& others) {
+                  const int64_t count = std::ranges::count(others, 1.F);
+                  return count < 4 ? static_cast<float>(parity[(own > 0 ? 4 : 0) + count]) : 0.F;
+                });
+    CHECK((solver.advance(1).advance(14).read("box") == expected));
+    REQUIRE(steering.log().size() == 2);
+    CHECK(steering.log()[1].refusal != nullptr);
+
+    Solver again = triangle(context, life ? "life" : "diffusion", 7, 20);
+    keel::api::Steering replaying(again.prepare());
+    replaying.replay(steering.log());
+    CHECK((again.run().read("box") == expected));
+  }
+}
+
+TEST_CASE("states of format version 1 still open") {
+  const Context context(config());
+  const std::vector<uint8_t> rule{0, 0, 1, 1, 0, 0, 1, 1, 0, 1};
+  for (const std::string name : {"diffusion", "life"}) {
+    Solver solver = triangle(context, name, 5, 12);
+    name == "life" ? solver.lend("rule", rule, {2, 5}) : solver.set("diffusivity", 0.125);
+    const std::vector<float> expected = solver.set("seed", 7).run().read("state");
+    std::ifstream file(KEEL_TEST_SOURCE "/tests/domains/" + name + "-v1.bin");
+    CHECK(solver.restore(file).steps_left().begin == 5);
+    CHECK((solver.run().read("state") == expected));
+  }
 }
 
 TEST_CASE("level 20 of the triangle needs little more than two copies of its cells, shared evenly") {

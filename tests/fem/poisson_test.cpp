@@ -2,6 +2,8 @@
 // there the error is the solver's alone; elsewhere it must fall as the square of the spacing.
 #include "fem/problems.hpp"
 
+#include <keel/steering.hpp>
+
 #include <algorithm>
 #include <numbers>
 
@@ -126,6 +128,95 @@ TEST_CASE("new coefficients and loads need no new prepare") {
       CHECK(solver.read<int>("iterations")[0] < 40);
     }
   }
+}
+
+TEST_CASE("a steered tolerance ends a run sooner, or lets a converged one go on") {
+  const Context context(config());
+  const Wall wall(2);
+  for (const std::string method : {"amg", "cg", "jacobi"}) {
+    INFO(method);
+    Solver solver = wall.solver(context);
+    solver.set("method", method).set("flux", 3).set("tolerance", 1e-3).run();
+    const Reals rough = solver.read<double>("history");
+    keel::api::Steering steering(solver);
+    steering.set("tolerance", 1e-10);
+    const Reals fine = solver.run().read<double>("history");
+    REQUIRE(fine.size() > rough.size());
+    CHECK(std::equal(rough.begin(), rough.end(), fine.begin()));
+    CHECK(fine.back() <= 1e-10);
+    CHECK(relative_error(solver.read<double>("u"), wall.exact({1, 1}, 3, 0)) < kSolverError);
+
+    // In mid-run the method goes on as it was.
+    steering.set("tolerance", 1e-3, 2);
+    CHECK(solver.reset().run().read<double>("history") == rough);
+  }
+}
+
+TEST_CASE("loads can be steered though never given, and a replay has the same bits, however it is watched") {
+  const Context context(config());
+  const Wall wall(3);
+  const Reals k{1, 30};
+  for (const std::string method : {"amg", "cg", "jacobi"}) {
+    INFO(method);
+    const auto prepared = [&] {
+      return std::move(wall.solver(context).set("method", method).set("flux", 3).prepare());
+    };
+    Solver solver = prepared();
+    keel::api::Steering steering(solver);
+    const auto watch = [&](int steps) {
+      while (steps-- > 0) {
+        solver.advance(1);
+        CHECK(steering.snapshot("u", {{1}, {7}, {100}}).step + 1 == steering.shape("history")[0]);
+        CHECK(steering.snapshot<double>("residual", {{0}, {1}, {1}}).values[0] > 0);
+      }
+    };
+    watch(3);
+    steering.set("dirichlet_values", 20);
+    watch(2);
+    steering.set("conductivity_by_region", keel::api::tensor_of(k.data(), {2}));
+    steering.set("flux", -5);
+    watch(4);
+    steering.set("tolerance", 1e-2);
+    solver.run();
+    steering.set("tolerance", method == "jacobi" ? 5e-3 : 1e-11);
+    const Reals u = solver.run().read<double>("u");
+    if (method != "jacobi") CHECK(relative_error(u, wall.exact(k, -5, 20)) < kSolverError);
+
+    Solver again = prepared();
+    keel::api::Steering replaying(again);
+    replaying.replay(steering.log());
+    CHECK(again.run().read<double>("u") == u);
+    CHECK(again.read<double>("history") == solver.read<double>("history"));
+  }
+}
+
+TEST_CASE("a refused change leaves the run as it was") {
+  Lattice mesh(9, 2);
+  for (double& coordinate : mesh.nodes) coordinate *= 10;
+  const Reals three(3, 1);
+  const Reals source = random_values(mesh.element_count(), 1);
+  Solver solver = mesh.poisson(Context(config()));
+  const Reals u =
+      solver.set("method", "cg").set("reaction", 1).lend("source", source).run().read<double>("u");
+  const Reals history = solver.read<double>("history");
+  keel::api::Steering steering(solver.reset());
+  steering.set("source", keel::api::tensor_of(three.data(), {3}), 2);
+  steering.set("source_by_region", 1, 2);
+  steering.set("flux", 1, 3);
+  steering.set("reaction", 0, 4);
+  steering.set("source", 1.7e308, 4);
+  CHECK(solver.run().read<double>("u") == u);
+  CHECK(solver.read<double>("history") == history);
+  const std::vector<keel_change> log = steering.log();
+  const char* const causes[] = {"shape (3)", "more than one", "`flux_facets`", "balance", "overflows"};
+  REQUIRE(log.size() == std::size(causes));
+  for (size_t i = 0; i < log.size(); ++i) {
+    const std::string refusal = log[i].refusal != nullptr ? log[i].refusal : "";
+    CHECK_MESSAGE(refusal.find(causes[i]) != std::string::npos, refusal);
+  }
+  // The reaction and the source are still those given.
+  steering.set("conductivity", 1);
+  CHECK(solver.run().read<double>("u") == u);
 }
 
 TEST_CASE("coefficients by element, and Fortran's conventions, give the same answer") {

@@ -174,6 +174,9 @@ TEST_CASE("a new right-hand side or guess restarts the run, and keeps the plan")
     solver.lend("guess", zeros).advance(3);
     CHECK(solver.read<double>("residual")[0] == doctest::Approx(kept.residual(solver.read<double>("x"), b)));
     CHECK(solver.read<double>("history")[3] == doctest::Approx(solver.read<double>("residual")[0]));
+    // A refused load leaves the run where it was.
+    expect_refusal({"overflows"}, [&] { solver.set("rhs", 1e308); });
+    CHECK(iterations(solver) == 3);
     CHECK(solver.run().read<double>("x") == x);
   }
 }

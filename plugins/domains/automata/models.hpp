@@ -24,7 +24,7 @@ struct DiffusionModel {
                 .in("cell^2/step")
                 .shaped("one value")
                 .at_least(0)
-                .live()};
+                .steerable()};
   }
 
   static bool corners(const keel::Part& /*part*/) { return false; }
@@ -65,7 +65,7 @@ struct LifeModel {
                 .shaped("(2, up to 27)")
                 .at_least(0)
                 .at_most(1)
-                .live()};
+                .steerable()};
   }
 
   static bool corners(const keel::Part& part) { return part.choice("neighbors") == "all"; }

@@ -7,6 +7,7 @@ namespace {
 
 constexpr const char* kCoefficients[] = {"conductivity", "reaction", "source"};
 constexpr Index kMostCorners = UINT32_MAX;
+constexpr const char* kUnheld = "there is no Dirichlet node and no reaction, so the source and the flux";
 
 /// The rows of a table with `width` columns. One row may be given as a list.
 Index table_rows(const Part& part, const char* name, Index width, const std::string& expected) {
@@ -50,6 +51,15 @@ void check_conditions(const Part& part, Index nodes, Index corners, int base) {
   }
 }
 
+/// The shapes of all that is given on a mesh of this size.
+void check_terms(const Part& part, Index nodes, Index elements, Index corners, int base) {
+  for (const char* coefficient : kCoefficients) check_coefficient(part, coefficient, elements, base);
+  if (const auto source = part.input("source_by_node"); source && source->view.size() != nodes)
+    refuse_shape(part, "source_by_node", std::to_string(nodes) + " values, one for each node");
+  require_list(part, "guess", nodes, "node", true);
+  check_conditions(part, nodes, corners, base);
+}
+
 /// Doubles hold them exactly, and Keel converts them to the host's type.
 Buffer<double> based_indices(const Mesh& mesh, const keel::View& indices) {
   Buffer<double> result(mesh.part, indices);
@@ -76,11 +86,7 @@ Poisson::Poisson(const Part& part, keel::Workspace& memory) : part_(part), syste
   if (elements == 0) refuse_shape(part, "elements", expected);
   require_indices(part, "elements", nodes, base, "nodes");
   require_list(part, "regions", elements, "element");
-  for (const char* coefficient : kCoefficients) check_coefficient(part, coefficient, elements, base);
-  if (const auto source = part.input("source_by_node"); source && source->view.size() != nodes)
-    refuse_shape(part, "source_by_node", std::to_string(nodes) + " values, one for each node");
-  require_list(part, "guess", nodes, "node", true);
-  check_conditions(part, nodes, corners, base);
+  check_terms(part, nodes, elements, corners, base);
 
   const auto rows = static_cast<double>(nodes);
   const auto listed = static_cast<double>(elements * corners);
@@ -93,7 +99,7 @@ void Poisson::load() {
   mesh_ = std::make_unique<Mesh>(part_, system_.settings().base);
   if (const auto regions = part_.input("regions")) regions_ = Buffer<int>(part_, regions->view);
   for (const keel::Item& item : schema()) {
-    if ((item.flags & KEEL_ITEM_LIVE) != 0 && part_.input(item.name)) keep(item.name);
+    if ((item.flags & KEEL_ITEM_RESTARTS) != 0 && part_.input(item.name)) keep(item.name);
   }
   row_starts_ = assemble_pattern(*mesh_);
   entries_ = row_starts_.at(row_starts_.size() - 1);
@@ -102,45 +108,66 @@ void Poisson::load() {
 
 void Poisson::keep(const std::string& input) {
   const keel::Input values = given(part_, input.c_str());
-  if (input == "dirichlet_values" && values.view.size() > 0)
-    offset_ = std::clamp(0.0, values.minimum, values.maximum);
-  if (values.view.size() == 1) {
-    single_values_[input] = values.minimum;
-  } else {
-    lists_[input] = {};
-    lists_[input] = Buffer<double>(part_, values.view);
-  }
+  Kept& kept = kept_[input] = {};
+  if (values.view.size() > 0) kept.nearest_zero = std::clamp(0.0, values.minimum, values.maximum);
+  if (values.view.size() > 1) kept.list = Buffer<double>(part_, values.view);
 }
 
-void Poisson::update(const std::string& input) {
-  keep(input);
-  guess_due_ = true;
-  load_due_ |= input != "guess";
-  matrix_due_ |= input.starts_with("conductivity") || input.starts_with("reaction");
+void Poisson::update(const std::string& item) {
+  if (item == "tolerance") return system_.update_tolerance();
+  const bool of_matrix = item.starts_with("conductivity") || item.starts_with("reaction");
+  const Due due = larger(due_, of_matrix ? Due::matrix : item == "guess" ? Due::guess : Due::load);
+  if (part_.info().steered != 0) return steer(item, due);
+  keep(item);
+  due_ = due;
+}
+
+void Poisson::steer(const std::string& input, Due due) {
+  check_terms(part_, mesh_->node_count, mesh_->elements.count, mesh_->elements.corners, mesh_->base);
+  auto former = kept_.extract(input);
+  const Due former_due = std::exchange(due_, due);
+  try {
+    keep(input);
+    if (due < Due::matrix) return assemble();
+    // There is no room for two matrices, so what can be checked is checked before the old one goes.
+    if (is_floating(*mesh_, terms().reaction))
+      system_.check_balance(assemble_load(*mesh_, terms()).data(), kUnheld);
+  } catch (const keel::Error&) {
+    kept_.erase(input);
+    kept_.insert(std::move(former));
+    due_ = former_due;
+    throw;
+  }
+  try {
+    assemble();
+  } catch (const keel::Error& error) {
+    throw keel::Error(larger<keel_status>(error.status(), KEEL_ERROR_SOLVER), error.what());
+  }
 }
 
 Coefficient Poisson::coefficient(const std::string& input, double otherwise) const {
   for (const std::string& form : {input, input + "_by_region"}) {
-    if (single_values_.contains(form)) return {nullptr, nullptr, 0, single_values_.at(form)};
-    if (lists_.contains(form))
-      return {lists_.at(form).data(), form == input ? nullptr : regions_.data(), mesh_->base, 0};
+    if (const auto found = kept_.find(form); found != kept_.end())
+      return {found->second.list.data(), form == input ? nullptr : regions_.data(), mesh_->base,
+              found->second.nearest_zero};
   }
   return {nullptr, nullptr, 0, otherwise};
 }
 
 Terms Poisson::terms() const {
+  const Coefficient fixed = coefficient("dirichlet_values", 0);
   return {coefficient("conductivity", 1),
           coefficient("reaction", 0),
           coefficient("source", 0),
           coefficient("source_by_node", 0).values,
           coefficient("flux", 0),
-          coefficient("dirichlet_values", 0),
-          offset_};
+          fixed,
+          fixed.uniform};
 }
 
 void Poisson::assemble() {
   const Terms now = terms();
-  if (matrix_due_) {
+  if (due_ == Due::matrix) {
     const bool floating = is_floating(*mesh_, now.reaction);
     auto matrix = std::make_shared<Rows<double>>(assemble_matrix(*mesh_, row_starts_, now));
     const RowsView<double> rows{row_starts_.data(),
@@ -153,15 +180,12 @@ void Poisson::assemble() {
     // The load of a unit source is each node's share of the volume.
     if (floating)
       system_.set_volumes(assemble_load(*mesh_, {{}, {}, {nullptr, nullptr, 0, 1}, nullptr, {}, {}}));
-    matrix_due_ = false;
+    due_ = Due::load;
   }
-  if (load_due_)
-    system_.set_load(assemble_load(*mesh_, now).data(),
-                     "there is no Dirichlet node and no reaction, so the source and the flux");
-  load_due_ = false;
-  if (guess_due_ && (single_values_.contains("guess") || lists_.contains("guess")))
-    system_.set_guess(at_unknowns(*mesh_, coefficient("guess", 0), offset_).data());
-  guess_due_ = false;
+  if (due_ == Due::load) system_.set_load(assemble_load(*mesh_, now).data(), kUnheld);
+  if (due_ != Due::nothing && kept_.contains("guess"))
+    system_.set_guess(at_unknowns(*mesh_, coefficient("guess", 0), now.offset).data());
+  due_ = Due::nothing;
 }
 
 Index Poisson::advance(Index steps) {

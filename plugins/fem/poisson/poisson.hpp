@@ -18,7 +18,7 @@ class Poisson {
 
   Poisson(const Part& part, keel::Workspace& memory);
   void load();
-  void update(const std::string& input);
+  void update(const std::string& item);
 
   void reset() { system_.reset(); }
   Index steps() const { return system_.steps(); }
@@ -28,7 +28,19 @@ class Poisson {
   keel::Piece read(const std::string& output, Interval rows);
 
  private:
+  /// An input that assembly reads.
+  struct Kept {
+    /// Empty if there is one value.
+    Buffer<double> list;
+    /// Of the range of the values.
+    double nearest_zero = 0;
+  };
+  /// Each needs those before it too.
+  enum class Due { nothing, guess, load, matrix };
+
   void keep(const std::string& input);
+  /// Takes in a change at once, or refuses it and keeps the run.
+  void steer(const std::string& input, Due due);
   Coefficient coefficient(const std::string& input, double otherwise) const;
   Terms terms() const;
   /// Assembles what is due.
@@ -42,15 +54,10 @@ class Poisson {
   Buffer<int> regions_;
   Buffer<Index> row_starts_;
   Index entries_ = 0;
-  /// The inputs that assembly reads.
-  std::map<std::string, Buffer<double>> lists_;
-  std::map<std::string, double> single_values_;
-  /// Replacing an input only marks these, so that several changes cost one assembly and need to agree only
-  /// together.
-  bool matrix_due_ = true;
-  bool load_due_ = true;
-  bool guess_due_ = true;
-  double offset_ = 0;
+  std::map<std::string, Kept> kept_;
+  /// A host's replacing an input only marks this, so that several changes cost one assembly and need to agree
+  /// only together.
+  Due due_ = Due::matrix;
   Buffer<double> output_;
 };
 
