@@ -7,7 +7,7 @@ endif()
 
 find_package(CUDAToolkit QUIET)
 
-foreach(sample pulse bmode heating)
+foreach(sample pulse wall lattice bmode dynamics heating)
   add_executable(${sample} ${sample}.c)
   set_target_properties(${sample} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(${sample} PRIVATE Keel::keel m)
@@ -16,7 +16,3 @@ foreach(sample pulse bmode heating)
     target_link_libraries(${sample} PRIVATE CUDA::cudart_static)
   endif()
 endforeach()
-
-add_executable(dynamics dynamics.c)
-set_target_properties(dynamics PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(dynamics PRIVATE Keel::keel m)
