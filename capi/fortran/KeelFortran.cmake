@@ -7,8 +7,9 @@ function(keel_add_fortran_module source)
   target_include_directories(keel_fortran PUBLIC ${modules})
   target_link_libraries(keel_fortran PUBLIC Keel::keel)
   if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
-    # It takes the length of any string argument of a bind(c) procedure for uninitialised.
-    target_compile_options(keel_fortran PRIVATE -Wno-uninitialized -fno-semantic-interposition)
+    # A project's -fno-automatic would corrupt local strings. The warning is a false one, about the length of
+    # any string that a bind(c) procedure takes.
+    target_compile_options(keel_fortran PRIVATE -fautomatic -fno-semantic-interposition -Wno-uninitialized)
   elseif(CMAKE_Fortran_COMPILER_ID STREQUAL LLVMFlang AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 20)
     target_compile_options(keel_fortran PRIVATE "SHELL:-mmlir -allow-assumed-rank")
   endif()

@@ -243,6 +243,7 @@ contains
     integer(c_int64_t), intent(inout), optional :: step
     integer(c_int32_t) :: answer
     character(len(name) + 1) :: c_name
+    character(:), allocatable :: message
     if (size(first) /= tensor%ndim .or. size(stride) /= tensor%ndim) then
       answer = refusal("`first` has "//trim(digits_of(size(first, kind=c_int64_t)))//" values and `stride` "// &
                        trim(digits_of(size(stride, kind=c_int64_t)))//"; expected one for each of the "// &
@@ -251,6 +252,9 @@ contains
     end if
     call to_c(name, c_name)
     answer = c_keel_steering_snapshot(steering%handle, c_name, first - 1, stride, tensor_to_c(tensor), step)
+    if (answer /= KEEL_ERROR_ARGUMENT) return
+    call from_c(c_keel_last_error(), message)
+    if (index(message, "from 0") > 0) answer = refusal(message//" (as C counts; in Fortran, `first` counts from 1)")
   end function
 
   recursive function save_by_callback(solver, write, user_data) result(answer)

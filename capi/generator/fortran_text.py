@@ -44,7 +44,7 @@ class Procedure:
     result: str = ""
     body: list[str] = field(default_factory=list)
     preamble: list[str] = field(default_factory=list)
-    # Recursive procedures have no static variables, whatever the compiler's flags, so threads can share them.
+    # Threads and callbacks enter a procedure while it is active.
     prefix: str = "recursive "
     suffix: str = ""
 

@@ -104,6 +104,7 @@ contains
     call keel_check(keel_steering_snapshot(steering, "box", [1, 2], [2, 3], sample, step))
     call expect(step == 3 .and. all(sample == box(1:7:2, 2:14:3)) .and. any(sample /= 0), "a snapshot, from 1")
     call expect_refusal(keel_steering_snapshot(steering, "box", [1], [1, 1], sample), "each of the 2 axes")
+    call expect_refusal(keel_steering_snapshot(steering, "box", [0, 1], [1, 1], sample), "`first` counts from 1")
     call keel_check(keel_steering_resume(steering))
     call keel_check(keel_steering_cancel(steering))
   end subroutine
