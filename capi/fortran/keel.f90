@@ -1036,6 +1036,19 @@ contains
     answer = c_keel_solver_reset(solver%handle)
   end function
 
+  recursive function keel_solver_output_shape(solver, name, shape) result(answer)
+    type(keel_solver), intent(in) :: solver
+    character(*, c_char), intent(in) :: name
+    integer(c_int64_t), allocatable, intent(inout) :: shape(:)
+    integer(c_int32_t) :: answer
+    character(len(name) + 1) :: c_name
+    integer(c_int32_t) :: ndim
+    integer(c_int64_t) :: c_shape(KEEL_MAX_RANK)
+    call to_c(name, c_name)
+    answer = c_keel_solver_output_shape(solver%handle, c_name, ndim, c_shape)
+    if (answer == KEEL_OK) shape = c_shape(:ndim)
+  end function
+
   recursive function keel_solver_output_type(solver, name, dtype) result(answer)
     type(keel_solver), intent(in) :: solver
     character(*, c_char), intent(in) :: name
@@ -1681,6 +1694,19 @@ contains
     type(keel_change), intent(inout) :: change
     integer(c_int32_t) :: answer
     answer = steering_get_change(steering, int(index, c_int64_t), change)
+  end function
+
+  recursive function keel_steering_output_shape(steering, name, shape) result(answer)
+    type(keel_steering), intent(in) :: steering
+    character(*, c_char), intent(in) :: name
+    integer(c_int64_t), allocatable, intent(inout) :: shape(:)
+    integer(c_int32_t) :: answer
+    character(len(name) + 1) :: c_name
+    integer(c_int32_t) :: ndim
+    integer(c_int64_t) :: c_shape(KEEL_MAX_RANK)
+    call to_c(name, c_name)
+    answer = c_keel_steering_output_shape(steering%handle, c_name, ndim, c_shape)
+    if (answer == KEEL_OK) shape = c_shape(:ndim)
   end function
 
   recursive function steering_snapshot_as_c_as_c_int8(steering, name, first, stride, tensor, step) &

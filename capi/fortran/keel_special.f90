@@ -208,32 +208,6 @@ contains
     call attach(listener, user_data)
   end function
 
-  recursive function keel_solver_output_shape(solver, name, shape) result(answer)
-    type(keel_solver), intent(in) :: solver
-    character(*), intent(in) :: name
-    integer(c_int64_t), allocatable, intent(inout) :: shape(:)
-    integer(c_int32_t) :: answer
-    character(len(name) + 1) :: c_name
-    integer(c_int32_t) :: ndim
-    integer(c_int64_t) :: lengths(KEEL_MAX_RANK)
-    call to_c(name, c_name)
-    answer = c_keel_solver_output_shape(solver%handle, c_name, ndim, lengths)
-    if (answer == KEEL_OK) shape = lengths(:ndim)
-  end function
-
-  recursive function keel_steering_output_shape(steering, name, shape) result(answer)
-    type(keel_steering), intent(in) :: steering
-    character(*), intent(in) :: name
-    integer(c_int64_t), allocatable, intent(inout) :: shape(:)
-    integer(c_int32_t) :: answer
-    character(len(name) + 1) :: c_name
-    integer(c_int32_t) :: ndim
-    integer(c_int64_t) :: lengths(KEEL_MAX_RANK)
-    call to_c(name, c_name)
-    answer = c_keel_steering_output_shape(steering%handle, c_name, ndim, lengths)
-    if (answer == KEEL_OK) shape = lengths(:ndim)
-  end function
-
   recursive function steering_snapshot(steering, name, first, stride, tensor, step) result(answer)
     type(keel_steering), intent(in) :: steering
     character(*), intent(in) :: name

@@ -99,7 +99,13 @@ def passage(parameter: Variable, handles: list[str], records: list[str]) -> Pass
         return Passage(declaration, "c_@", local, after=after)
     if is_flag(parameter):
         return Passage("logical, intent(in) :: @", "merge(1_c_int32_t, 0_c_int32_t, @)")
-    if base not in (*NUMBERS, *SHARED) or constant or parameter.name == "shape":
+    if (c_type, parameter.name) == ("int32_t*", "ndim"):
+        return Passage("", local="integer(c_int32_t) :: @")
+    if (c_type, parameter.name) == ("int64_t*", "shape"):
+        declaration = "integer(c_int64_t), allocatable, intent(inout) :: @(:)"
+        local = "integer(c_int64_t) :: c_@(KEEL_MAX_RANK)"
+        return Passage(declaration, "c_@", local, after=done + "@ = c_@(:ndim)")
+    if base not in (*NUMBERS, *SHARED) or constant:
         return None
     declaration = f"{NUMBERS.get(base) or f'type({base})'}, intent({'inout' if stars else 'in'}) :: @"
     if not position:
@@ -129,7 +135,8 @@ def wrapper(function: Declaration, handles: list[str], records: list[str]) -> Pr
         "keel_status": (NUMBERS["keel_status"], f"answer = {call}"),
     }[function.type]
     body = [*every("local"), *every("before"), statement, *every("after")]
-    return Procedure(function.name, dict(zip(passages, every("declaration"), strict=True)), result, body)
+    names = [name for name, each in passages.items() if each.declaration]
+    return Procedure(function.name, dict(zip(names, every("declaration"), strict=True)), result, body)
 
 
 def signature(name: str, by_hand: str) -> Procedure | None:
