@@ -10,8 +10,9 @@ int ultrasound_command(int argc, char** argv);
 
 int gpu_count();
 void list_devices();
-void list_plugins();
-void describe_solver(const std::string& name);
+void list_plugins(const std::string& plugin_path);
+/// As a Markdown page, or else as the flags of `keel run`.
+void describe_solver(const std::string& plugin_path, const std::string& name, bool markdown);
 void demo(const Placement& placement, const std::string& picture);
 
 struct UltrasoundBench {

@@ -29,9 +29,34 @@ std::string values_of(const keel_item& item) {
   if ((item.flags & KEEL_ITEM_RESIZABLE) != 0) add("may change shape");
   if ((item.flags & KEEL_ITEM_RESTARTS) != 0) add("restarts the run");
   if ((item.flags & KEEL_ITEM_ON_REQUEST) != 0) add("on request");
-  // A bar would end the table's cell.
   for (size_t bar = 0; (bar = text.find('|')) != std::string::npos;) text.replace(bar, 1, ", ");
   return text;
+}
+
+/// Text that stays within a cell of a Markdown table.
+std::string cell(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text)
+    escaped += letter == '|' ? "\\|" : std::string(1, letter == '\n' ? ' ' : letter);
+  return escaped;
+}
+
+void print_row(const keel_item& item) {
+  fmt::print("| `{}` | {} | {} | {} |\n", item.name, cell(item.unit), cell(values_of(item)), cell(item.help));
+}
+
+void print_flag(const keel_item& item) {
+  fmt::print("  --{} {}={}  [{}{}{}]\n      {}\n", item.role == KEEL_ROLE_OUTPUT ? "out" : "set", item.name,
+             item.role == KEEL_ROLE_OPTION  ? "VALUE"
+             : item.role == KEEL_ROLE_INPUT ? "ARRAY"
+                                            : "FILE.npy",
+             item.unit, *item.unit != '\0' ? "; " : "", values_of(item), item.help);
+}
+
+Placement on_cpu(const std::string& plugin_path) {
+  Placement placement{"cpu"};
+  placement.plugin_path = plugin_path;
+  return placement;
 }
 
 }  // namespace
@@ -54,28 +79,28 @@ void list_devices() {
   fmt::print("default: {} ({})\n", chosen.devices()[0].name, chosen.devices()[0].reason);
 }
 
-void list_plugins() {
-  Session::run({"cpu"}, [](const Session& session) {
+void list_plugins(const std::string& plugin_path) {
+  Session::run(on_cpu(plugin_path), [](const Session& session) {
     for (const keel_solver_info& solver : session.context().solvers()) {
-      fmt::print("{:12}{}\n{:12}{}; {}\n", solver.name, solver.help, "",
+      fmt::print("{:15} {}\n{:15} {}; {}\n", solver.name, solver.help, "",
                  solver.has_cuda != 0 ? "CPU and CUDA" : "CPU only", solver.path);
     }
   });
 }
 
-void describe_solver(const std::string& name) {
-  Session::run({"cpu"}, [&](const Session& session) {
+void describe_solver(const std::string& plugin_path, const std::string& name, bool markdown) {
+  Session::run(on_cpu(plugin_path), [&](const Session& session) {
     const keel::api::Solver solver(session.context(), name);
     for (const keel_solver_info& info : session.context().solvers()) {
-      if (name == info.name) fmt::print("# Solver `{}`\n\n{}\n", name, info.help);
+      if (name == info.name) fmt::print("{}Solver `{}`\n\n{}\n", markdown ? "# " : "", name, info.help);
     }
     for (const auto& [role, title] : {std::pair{KEEL_ROLE_OPTION, "Options"},
                                       {KEEL_ROLE_INPUT, "Inputs"},
                                       {KEEL_ROLE_OUTPUT, "Outputs"}}) {
-      fmt::print("\n## {}\n\n| Name | Unit | Values | Meaning |\n|---|---|---|---|\n", title);
+      if (markdown) fmt::print("\n## {}\n\n| Name | Unit | Values | Meaning |\n|---|---|---|---|\n", title);
+      if (!markdown) fmt::print("\n{}:\n", title);
       for (const keel_item* item : solver.items()) {
-        if (item->role == role)
-          fmt::print("| `{}` | {} | {} | {} |\n", item->name, item->unit, values_of(*item), item->help);
+        if (item->role == role) (markdown ? print_row : print_flag)(*item);
       }
     }
   });

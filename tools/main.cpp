@@ -31,12 +31,6 @@ int run(int argc, char** argv) {
   app.add_subcommand("ultrasound", "Run a job or a k-Wave input file; see keel ultrasound --help");
   app.add_subcommand("devices", "List the devices, and say which is the default")
       ->callback(tools::list_devices);
-  app.add_subcommand("plugins", "List the solvers that plugins offer")->callback(tools::list_plugins);
-
-  std::string solver;
-  CLI::App* describe = app.add_subcommand("describe", "Print a solver's options, inputs and outputs");
-  describe->add_option("solver", solver)->required();
-  describe->callback([&] { tools::describe_solver(solver); });
 
   std::string picture = "keel-demo.png";
   CLI::App* demo = app.add_subcommand("demo", "Simulate a focused source and draw its field");

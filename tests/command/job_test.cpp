@@ -100,8 +100,8 @@ TEST_CASE_FIXTURE(JobShop,
   expect(labelled, {"`labels` has shape (30, 20)", "(Ny, Nx)"});
   write_npy("labels.npy", "'descr': '<i4', 'fortran_order': False, 'shape': (20, 30)", fours);
   expect(labelled, {"labels.npy", "shorter"});
-  write_npy("labels.npy", "'descr': '>i2', 'fortran_order': False, 'shape': (20, 30)", fours);
-  expect(labelled, {"labels.npy", "little-endian"});
+  write_npy("labels.npy", "'descr': '|S2', 'fortran_order': False, 'shape': (20, 30)", fours);
+  expect(labelled, {"labels.npy", "astype"});
   expect_failure({"job file"}, job("{" + start + water + "}", {"--p_max"}));
 }
 

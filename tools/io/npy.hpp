@@ -12,9 +12,9 @@ inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
 class NpyArray {
  public:
-  /// Takes little-endian integers, booleans, float32 and float64, in C or Fortran order.
-  explicit NpyArray(const std::string& path);
-  /// With the axes as NumPy shows them.
+  /// Takes booleans, integers, floats and complex numbers, of either byte order, in C or Fortran order.
+  explicit NpyArray(const std::string& path, bool may_be_empty = false);
+  /// With the axes as NumPy shows them, and a last one of length 2 if it is complex. Float16 becomes float32.
   const keel::View& view() const { return view_; }
   /// The elements in C order, as float or double.
   template <class T>

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 }
 
 /// The temporary files that a signal must remove.
-std::array<std::atomic<const char*>, 4> staged_paths;
+std::array<std::atomic<const char*>, 256> staged_paths;
 
 void remove_staged_and_die(int signal) {
   for (const auto& path : staged_paths) {
