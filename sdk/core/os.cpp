@@ -5,12 +5,14 @@
 #include <keel/kernel.hpp>
 
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <boost/dll/runtime_symbol_info.hpp>
-#include <boost/dll/shared_library.hpp>
 
+#include <cfenv>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 
 namespace keel::os {
@@ -29,6 +31,29 @@ std::string field(const char* path, const std::string& key) {
 size_t number(const std::string& text, size_t otherwise) {
   std::from_chars(text.data(), text.data() + text.size(), otherwise);
   return otherwise;
+}
+
+/// The system's loader maps what a module's headers promise, and dies of SIGBUS if the file ends before that.
+void require_whole(const std::filesystem::path& module) {
+  if (!is_regular_file(module)) throw std::runtime_error("there is no such file");
+  std::ifstream file(module, std::ios::binary);
+  if (!file) throw std::system_error(errno, std::generic_category());
+  const auto read = [&](auto& record) {
+    return !file.read(reinterpret_cast<char*>(&record), sizeof record).fail();
+  };
+  ElfW(Ehdr) header{};
+  if (!read(header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
+      header.e_phentsize != sizeof(ElfW(Phdr)))
+    throw std::runtime_error("it is not a shared library for this kind of machine");
+  const uintmax_t size = file_size(module);
+  file.seekg(static_cast<std::streamoff>(header.e_phoff));
+  for (int i = 0; i < header.e_phnum; ++i) {
+    ElfW(Phdr) segment{};
+    if (!read(segment) ||
+        (segment.p_filesz > 0 && (segment.p_offset > size || segment.p_filesz > size - segment.p_offset)))
+      throw std::runtime_error("it is cut short, at " + std::to_string(size) +
+                               " bytes; copy or build it again");
+  }
 }
 
 }  // namespace
@@ -65,12 +90,17 @@ std::filesystem::path module_directory() {
 }
 
 void* load_symbol(const std::filesystem::path& module, const char* symbol) {
-  namespace mode = boost::dll::load_mode;
   try {
-    boost::dll::shared_library library(module, mode::rtld_now | mode::rtld_local);
-    void* address = &library.get<char>(symbol);
-    // A reference that is never dropped: schemas, and exceptions in flight, point into the module.
-    dlopen(module.c_str(), RTLD_NOW | RTLD_NOLOAD);
+    require_whole(module);
+    // A module linked with -ffast-math changes the floating-point mode as it loads.
+    std::fenv_t mode;
+    std::fegetenv(&mode);
+    // It is never closed: schemas, and exceptions in flight, point into it.
+    void* const library = dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
+    std::fesetenv(&mode);
+    if (library == nullptr) throw std::runtime_error(dlerror());
+    void* const address = dlsym(library, symbol);
+    if (address == nullptr) throw std::runtime_error(std::string("it does not export ") + symbol);
     return address;
   } catch (const std::exception& error) {
     throw Error(KEEL_ERROR_UNAVAILABLE, "cannot load " + module.string() + ": " + error.what());

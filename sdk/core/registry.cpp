@@ -1,87 +1,77 @@
 #include "core/registry.hpp"
 
 #include "core/os.hpp"
+#include "core/settings.hpp"
 #include "core/text.hpp"
 
-#include <keel/error.hpp>
-
-#include <algorithm>
-#include <set>
-#include <span>
+#include <keel/detail/tables.hpp>
 
 namespace keel {
 namespace {
 
-constexpr std::string_view kCpuSuffix = ".cpu.so";
+namespace fs = std::filesystem;
 
-std::string cuda_path(const std::string& cpu_path) {
-  return cpu_path.substr(0, cpu_path.size() - kCpuSuffix.size()) + ".cuda.so";
+detail::SolverClasses load(const std::string& path) {
+  return detail::checked_solvers(os::load_symbol(path, "keel_plugin_entry"), path);
 }
 
-std::span<const keel_solver_class* const> load(const std::string& path) {
-  const auto entry =
-      reinterpret_cast<decltype(&keel_plugin_entry)>(os::load_symbol(path, "keel_plugin_entry"));
-  const keel_plugin* plugin = entry();
-  if (plugin == nullptr) throw Error(KEEL_ERROR_UNAVAILABLE, path + " offers no plugin");
-  if (plugin->abi != KEEL_PLUGIN_ABI) {
-    throw Error(KEEL_ERROR_UNAVAILABLE, path + " has plugin ABI " + std::to_string(plugin->abi) +
-                                            "; this Keel expects " + std::to_string(KEEL_PLUGIN_ABI));
+void require_valid_defaults(const keel_solver_class& solver, const std::string& path) try {
+  for (const keel_item* item : detail::items_of(solver)) {
+    if (item->role == KEEL_ROLE_OPTION) Settings().option(*item);
   }
-  const std::span solvers(plugin->solvers, plugin->solver_count);
-  for (const keel_solver_class* solver : solvers) {
-    if (solver == nullptr || solver->struct_size < sizeof *solver || solver->name == nullptr ||
-        solver->estimate == nullptr || solver->prepare == nullptr || solver->advance == nullptr ||
-        solver->reset == nullptr || solver->output_shape == nullptr || solver->read == nullptr ||
-        solver->destroy == nullptr) {
-      throw Error(KEEL_ERROR_UNAVAILABLE, path + " has an incomplete solver table");
-    }
-  }
-  return solvers;
+} catch (const Error& error) {
+  throw Error(KEEL_ERROR_UNAVAILABLE,
+              path + ": solver `" + solver.name + "` has a malformed schema: the default of " + error.what());
 }
 
-std::set<std::filesystem::path> modules_in(const std::filesystem::path& directory) {
-  std::set<std::filesystem::path> modules;
+/// The plugins in a directory, or the one that `place` names.
+std::set<fs::path> modules_at(const std::string& place) {
+  if (!place.starts_with('/')) refuse("plugin path `" + place + "` is ignored because it is not absolute");
+  if (place.ends_with(".cuda.so"))
+    refuse("plugin path `" + place + "` is ignored; name the .cpu.so beside it");
   std::error_code absent;
-  for (const auto& file : std::filesystem::directory_iterator(directory, absent)) {
-    if (file.path().string().ends_with(kCpuSuffix)) modules.insert(file.path());
+  if (!fs::is_directory(place, absent) && (place.ends_with(".so") || fs::exists(place, absent)))
+    return {place};
+  std::set<fs::path> modules;
+  for (const auto& file : fs::directory_iterator(place, absent)) {
+    if (file.path().string().ends_with(detail::kCpuSuffix)) modules.insert(file.path());
   }
   return modules;
 }
 
 }  // namespace
 
-bool SolverEntry::has_cuda() const { return std::filesystem::exists(cuda_path(path)); }
+bool SolverEntry::has_cuda() const { return fs::exists(detail::cuda_path(path)); }
 
 const keel_solver_class& SolverEntry::for_device(keel_device device) const {
   if (device.type == KEEL_DEVICE_CPU) return *cpu;
-  if (has_cuda()) {
-    for (const keel_solver_class* solver : load(cuda_path(path))) {
-      if (std::string_view(solver->name) == cpu->name) return *solver;
-    }
-  }
+  const std::string twin = detail::cuda_path(path);
+  if (has_cuda()) return detail::twin_of(*cpu, load(twin), twin);
   throw Error(KEEL_ERROR_UNAVAILABLE, std::string("solver `") + cpu->name + "` has no CUDA build beside " +
                                           path + "; use device `cpu`");
 }
 
 Registry::Registry(const std::string& host_path, const std::function<void(const std::string&)>& warn) {
-  std::vector<std::string> directories = split(host_path + ":" + os::environment("KEEL_PLUGIN_PATH"), ':');
-  directories.push_back(os::module_directory() / "plugins");
+  std::vector<std::string> places = split(host_path + ":" + os::environment("KEEL_PLUGIN_PATH"), ':');
+  places.push_back(os::module_directory() / "plugins");
   const auto note = [&](const std::string& problem) {
     problems_ += "; " + problem;
     warn(problem);
   };
-  for (const std::string& directory : directories) {
-    if (directory.empty()) continue;
-    if (!directory.starts_with('/')) {
-      note("plugin directory `" + directory + "` is ignored because it is not an absolute path");
-      continue;
+  std::set<fs::path> tried;
+  for (const std::string& place : places) {
+    std::set<fs::path> modules;
+    if (!place.empty()) status_of(note, [&] { modules = modules_at(place); });
+    for (const fs::path& module : modules) {
+      if (tried.insert(module).second) status_of(note, [&] { add(module); });
     }
-    for (const auto& module : modules_in(directory)) status_of(note, [&] { add(module); });
   }
 }
 
-void Registry::add(const std::filesystem::path& module) {
-  for (const keel_solver_class* solver : load(module)) {
+void Registry::add(const fs::path& module) {
+  const detail::SolverClasses offered = load(module);
+  for (const keel_solver_class* solver : offered) require_valid_defaults(*solver, module);
+  for (const keel_solver_class* solver : offered) {
     const auto same_name = [&](const SolverEntry& entry) {
       return std::string_view(entry.cpu->name) == solver->name;
     };

@@ -21,8 +21,8 @@ struct SolverEntry {
 
 class Registry {
  public:
-  /// Loads every plugin's CPU module. One that cannot be loaded is reported to `warn` and passed over.
-  /// Of two solvers with one name, the one found first is kept.
+  /// `host_path` lists directories and modules. Loads every plugin's CPU module. One that cannot be loaded is
+  /// reported to `warn` and passed over. Of two solvers with one name, the one found first is kept.
   Registry(const std::string& host_path, const std::function<void(const std::string&)>& warn);
 
   const std::vector<SolverEntry>& solvers() const { return solvers_; }

@@ -47,10 +47,14 @@ std::shared_ptr<const char> make_native(keel::View& view, bool big_endian) {
 
 }  // namespace
 
-NpyArray::NpyArray(const std::string& path, bool may_be_empty) {
-  size_t size = 0;
-  std::tie(bytes_, size) = map_file(path);
-  const auto fail = [&](const std::string& problem) { keel::refuse("cannot read " + path + ": " + problem); };
+NpyArray::NpyArray(const std::string& path, bool may_be_empty)
+    : NpyArray(path, map_file(path), may_be_empty) {}
+
+NpyArray::NpyArray(const std::string& name, std::pair<std::shared_ptr<const char>, size_t> bytes,
+                   bool may_be_empty)
+    : bytes_(std::move(bytes.first)) {
+  const size_t size = bytes.second;
+  const auto fail = [&](const std::string& problem) { keel::refuse("cannot read " + name + ": " + problem); };
   const std::string_view file(bytes_.get(), size);
   if (file.starts_with("PK")) fail("it is a ZIP archive, such as .npz; save the one array with numpy.save");
   if (size < 12 || !file.starts_with(kNpyMagic) || file[6] < 1 || file[6] > 3) fail("it is not an NPY file");
@@ -72,10 +76,11 @@ NpyArray::NpyArray(const std::string& path, bool may_be_empty) {
   if (!std::regex_search(header, type, std::regex(R"('descr' *: *'([<>|=]?)(b1|[iu][1248]|f[248]|c8|c16)')")))
     fail("its elements are not booleans, integers or floats of up to 64 bits; convert them with astype");
   const std::string code = type[2];
-  const int parts = code[0] == 'c' ? 2 : 1;
-  view_.dtype = {static_cast<uint8_t>(code[0] == 'f' || code[0] == 'c' ? KEEL_DTYPE_FLOAT
-                                      : code[0] == 'i'                 ? KEEL_DTYPE_INT
-                                                                       : KEEL_DTYPE_UINT),
+  complex_ = code[0] == 'c';
+  const int parts = complex_ ? 2 : 1;
+  view_.dtype = {static_cast<uint8_t>(code[0] == 'f' || complex_ ? KEEL_DTYPE_FLOAT
+                                      : code[0] == 'i'           ? KEEL_DTYPE_INT
+                                                                 : KEEL_DTYPE_UINT),
                  static_cast<uint8_t>(8 * std::stoi(code.substr(1)) / parts), 1};
 
   const std::string lengths = shape[1];
@@ -92,7 +97,7 @@ NpyArray::NpyArray(const std::string& path, bool may_be_empty) {
       view_.size() * parts * view_.element_bytes() > std::ssize(file.substr(start + length)))
     fail("it is shorter than its shape (" + lengths + ") needs");
   const int axes = view_.rank;
-  if (parts == 2) view_.shape[view_.rank++] = 2;
+  if (complex_) view_.shape[view_.rank++] = 2;
   view_.data = const_cast<char*>(file.data() + start + length);
   view_ = view_.packed();
   for (int axis = 0; axis < axes && order[1] == "True"; ++axis)

@@ -2,15 +2,19 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstring>
 
 namespace tools {
 namespace {
@@ -20,6 +24,8 @@ namespace fs = std::filesystem;
 [[noreturn]] void fail(const std::string& action, int error = errno) {
   throw std::runtime_error("cannot " + action + ": " + std::generic_category().message(error));
 }
+
+constexpr size_t kMessageBytes = 1 << 16;
 
 /// The temporary files that a signal must remove.
 std::array<std::atomic<const char*>, 256> staged_paths;
@@ -110,6 +116,38 @@ ScratchDirectory::~ScratchDirectory() {
   fs::remove_all(path_, ignored);
 }
 
+Apart::Apart(double patience) : patience_(patience) {
+  void* const page = mmap(nullptr, kMessageBytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) fail("share memory");
+  message_ = {static_cast<char*>(page), [](char* bytes) { munmap(bytes, kMessageBytes); }};
+}
+
+Apart::Ending Apart::run(const std::function<int()>& work) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child < 0) fail("start a process");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    tell("");
+    const int status = [&]() noexcept { return work(); }();  // NOLINT(bugprone-exception-escape)
+    std::fflush(nullptr);
+    _exit(status);
+  }
+  int status = 0;
+  if (waitpid(child, &status, 0) < 0) fail("wait for a process");
+  if (WIFEXITED(status))
+    return {WEXITSTATUS(status), "exited with status " + std::to_string(WEXITSTATUS(status))};
+  if (WTERMSIG(status) == SIGALRM) return {-1, "hung, or ran out of time"};
+  return {-1, std::string("crashed: ") + strsignal(WTERMSIG(status))};
+}
+
+void Apart::tell(const std::string& message) {
+  message_.get()[message.copy(message_.get(), kMessageBytes - 1)] = '\0';
+  const auto microseconds = static_cast<int64_t>(patience_ * 1e6);
+  const itimerval timer{{}, {microseconds / 1'000'000, microseconds % 1'000'000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
 std::pair<std::shared_ptr<const char>, size_t> map_file(const std::string& path) {
   std::error_code error;
   const size_t size = fs::file_size(path, error);
@@ -133,6 +171,11 @@ size_t peak_memory_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return static_cast<size_t>(usage.ru_maxrss) * 1024;
+}
+
+size_t heap_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
 }
 
 bool output_is_terminal() { return isatty(STDOUT_FILENO) != 0; }

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -59,11 +60,37 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+/// Runs work that may crash or hang in a copy of this process, which must have one thread and no GPU in use.
+class Apart {
+ public:
+  struct Ending {
+    /// -1 if it did not exit.
+    int status;
+    /// Such as "crashed: Segmentation fault".
+    std::string manner;
+  };
+
+  /// The work is stopped once it has told nothing for `patience` seconds.
+  explicit Apart(double patience);
+  /// `work` returns the exit status.
+  Ending run(const std::function<int()>& work);
+
+  /// From the work: leaves a message, which replaces the last and outlives a crash.
+  void tell(const std::string& message);
+  std::string told() const { return message_.get(); }
+
+ private:
+  double patience_;
+  std::shared_ptr<char> message_;
+};
+
 /// A whole file, read-only, and its size.
 std::pair<std::shared_ptr<const char>, size_t> map_file(const std::string& path);
 
 std::string host_name();
 size_t peak_memory_bytes();
+/// What malloc and new have handed out and not got back; 0 under a sanitizer, which replaces them.
+size_t heap_bytes();
 bool output_is_terminal();
 std::filesystem::path this_program();
 /// A file in the directory of Keel's modules.

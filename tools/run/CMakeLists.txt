@@ -1,1 +1,1 @@
-target_sources(keel_tools PRIVATE problem.cpp run.cpp)
+target_sources(keel_tools PRIVATE check_plugin.cpp checks.cpp problem.cpp run.cpp)

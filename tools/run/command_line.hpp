@@ -32,6 +32,36 @@ inline void add_problem(CLI::App& command, RunTask& task) {
       ->check(CLI::Range(int64_t{0}, INT64_MAX).description(""));
 }
 
+inline void add_check_command(CLI::App& app, Placement& placement) {
+  const auto task = std::make_shared<CheckTask>();
+  CLI::App* check = app.add_subcommand("check-plugin", "Test that a plugin keeps its side of the contract");
+  check->add_option("file", task->file, "The plugin's NAME.cpu.so")->required();
+  check->add_option("--solver", task->solver,
+                    "The solver that --set is for; by default each, with its defaults");
+  add_problem(*check, *task);
+  check
+      ->add_option("--out", task->outputs,
+                   "An output to request, and that devices must agree on; by default the first")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  check
+      ->add_option("--tolerance", task->tolerance,
+                   "By how much of an output's largest value devices may differ")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->capture_default_str();
+  check
+      ->add_option("--seconds", task->seconds,
+                   "How long to fail allocations for, and to wait for a call that hangs")
+      ->check(CLI::Range(0.1, 1e6).description(""))
+      ->capture_default_str();
+  check->add_option("--only", task->only, "Make only these checks, after the plain run")
+      ->delimiter(',')
+      ->check(CLI::IsMember(check_names()))
+      ->allow_extra_args(false);
+  add_placement(*check, placement);
+  check->callback([task, &placement] { check_plugin(placement, *task); });
+}
+
 inline void add_run_commands(CLI::App& app, Placement& placement) {
   const auto task = std::make_shared<RunTask>();
   CLI::App* plugins = app.add_subcommand("plugins", "List the solvers that plugins offer");
@@ -47,7 +77,7 @@ inline void add_run_commands(CLI::App& app, Placement& placement) {
   // CLI11's own flag would answer before the solver is known.
   run->set_help_flag();
   const CLI::Option* help =
-      run->add_flag("-h,--help", "Print this help, and with a solver what it takes and gives");
+      run->add_flag("-h,--help")->description("Print this help, and with a solver what it takes and gives");
   run->add_option("solver", task->solver, "As listed by keel plugins");
   add_problem(*run, *task);
   run->add_option("-o,--out", task->outputs, "An output to write. With no file, its values are printed")
@@ -62,6 +92,7 @@ inline void add_run_commands(CLI::App& app, Placement& placement) {
     std::fputs(run->help("keel").c_str(), stdout);
     if (!task->solver.empty()) describe_solver(placement.plugin_path, task->solver, false);
   });
+  add_check_command(app, placement);
 }
 
 }  // namespace tools

@@ -19,6 +19,19 @@ struct RunTask {
 
 void run_solver(const Placement& placement, const RunTask& task);
 
+/// With no solver, each of the file's is checked.
+struct CheckTask : RunTask {
+  std::string file;
+  double tolerance = 1e-4;
+  double seconds = 60;
+  /// Empty for every check.
+  std::vector<std::string> only;
+};
+
+/// Prints a report, and throws if any check fails.
+void check_plugin(Placement placement, CheckTask task);
+std::vector<std::string> check_names();
+
 /// A folder or a module, as an entry of a context's `plugin_path`.
 std::string plugin_path_entry(const std::string& path);
 
