@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <thread>
+
 #include <utility>
 
 namespace keel {
@@ -71,6 +71,7 @@ Context::Context(ContextOptions options)
     given_shares = std::move(list.shares);
     reason_ = std::move(list.reason);
     arrays_.emplace(seats_, threads);
+    crew_.hire(static_cast<int>(seats_.size()));
   });
   for (const auto& seat : seats_) {
     log(KEEL_LOG_INFO, "device " + seat->name() + ", " + seat->description() + " (" + reason_ + ")");
@@ -191,17 +192,7 @@ void Context::on_each_seat(const std::function<void(int)>& body) {
       });
       if (outcomes[index].status != KEEL_OK) exchange_->abandon();
     };
-    {
-      std::vector<std::jthread> threads;
-      outcomes[0] = Outcome::of([&] {
-        for (int index = 1; index < std::ssize(seats_); ++index) threads.emplace_back(run, index);
-      });
-      if (outcomes[0].status == KEEL_OK) {
-        run(0);
-      } else {
-        exchange_->abandon();
-      }
-    }
+    crew_.run(std::cref(run));
     if (!exchange_->abandoned()) return;
     for (const auto& seat : seats_) outcomes.push_back(Outcome::of([&] { seat->synchronize(); }));
     exchange_->recover();

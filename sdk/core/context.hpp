@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
+#include "core/crew.hpp"
 #include "core/registry.hpp"
 #include "core/speeds.hpp"
 #include "exchange/exchange.hpp"
@@ -93,6 +94,7 @@ class Context {
   std::shared_ptr<std::recursive_mutex> turn_ = std::make_shared<std::recursive_mutex>();
   std::mutex mutex_;
   std::vector<std::pair<Seat*, void*>> late_releases_;
+  Crew crew_;
 };
 
 }  // namespace keel
