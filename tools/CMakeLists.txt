@@ -1,5 +1,6 @@
 add_library(keel_tools STATIC
   bench/exchange.cpp bench/refire.cpp bench/step_time.cpp bench/ultrasound.cpp bench/ultrasound_case.cpp
+  bench/whole_commands.cpp
   demo.cpp inspect.cpp
   io/arrays.cpp io/hdf5.cpp io/npy.cpp io/picture.cpp io/system.cpp job/job.cpp job/json_file.cpp job/lists.cpp
   kwave/format.cpp kwave/input_file.cpp kwave/task.cpp progress.cpp session.cpp

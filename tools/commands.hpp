@@ -28,5 +28,6 @@ void bench_ultrasound(const Placement& placement, const UltrasoundBench& bench);
 void bench_refire(const Placement& placement);
 /// `grid` is the problem to predict for; empty for the default.
 void bench_exchange(Placement placement, const std::string& grid);
+void bench_commands(const Placement& placement, std::vector<std::string> sizes);
 
 }  // namespace tools

@@ -1,3 +1,4 @@
+#include "bench/command_line.hpp"
 #include "commands.hpp"
 #include "domains/command_line.hpp"
 #include "fem/command_line.hpp"
@@ -38,36 +39,10 @@ int run(int argc, char** argv) {
   add_placement(*demo, placement);
   demo->callback([&] { tools::demo(placement, picture); });
 
-  CLI::App* bench = app.add_subcommand("bench", "Time a solver")->require_subcommand(1);
-  tools::UltrasoundBench ultrasound;
-  CLI::App* timed =
-      bench->add_subcommand("ultrasound", "Time the ultrasound step, beside k-Wave if given its path");
-  timed->add_option(
-      "cases", ultrasound.cases,
-      "Such as 256x256x256 or 512x512:plain; scenarios are full, plain, array, plane and envelope");
-  timed->add_option("--peer", ultrasound.peer, "A k-Wave binary to run on the same files");
-  timed->add_option("--executor", ultrasound.executor, "auto, fused, cufft, simd or portable");
-  timed->add_option("--seconds", ultrasound.seconds, "How long to time each case for")
-      ->check(CLI::Range(0.001, 3600.0));
-  add_placement(*timed, placement);
-  timed->callback([&] { tools::bench_ultrasound(placement, ultrasound); });
-
-  tools::add_fem_commands(app, *bench, placement);
-
-  CLI::App* refire = bench->add_subcommand("refire", "Time a new transmit beside the run that follows it");
-  add_placement(*refire, placement);
-  refire->callback([&] { tools::bench_refire(placement); });
-
-  std::string grid;
-  CLI::App* exchange =
-      bench->add_subcommand("exchange", "Time the transports, and predict steps on several GPUs");
-  exchange->add_option("--grid", grid, "The grid to predict for, such as 512x512x512");
-  exchange->add_flag("--mpi", placement.mpi, "Time the link between the ranks of mpirun instead");
-  add_placement(*exchange, placement);
-  exchange->callback([&] { tools::bench_exchange(placement, grid); });
-
-  tools::add_domains_commands(app, *bench, placement);
-  tools::add_particles_commands(app, *bench, placement);
+  CLI::App& bench = tools::add_bench_command(app, placement);
+  tools::add_fem_commands(app, bench, placement);
+  tools::add_domains_commands(app, bench, placement);
+  tools::add_particles_commands(app, bench, placement);
   tools::add_run_commands(app, placement);
   tools::add_view_commands(app, placement);
 
