@@ -1,7 +1,8 @@
 // `keel demo`: a phased array focuses a 1 MHz burst into tissue.
 #include "commands.hpp"
 #include "io/picture.hpp"
-#include "progress.hpp"
+#include "long_run.hpp"
+#include "watch/ultrasound_scene.hpp"
 
 #include <fmt/format.h>
 
@@ -56,17 +57,16 @@ void demo(const Placement& placement, const std::string& picture) {
         .lend("p_source_input", signals, {samples, kAperture})
         .request("p_max_all");
     fmt::print("A 32 mm array focuses a 1 MHz burst into tissue, on {}\n", session.device_summary());
-    const Stopwatch clock;
-    {
-      ProgressReport progress(0, 25);
-      solver.on_progress([&](int64_t done, int64_t total) { return progress.show(done, total), true; }).run();
-    }
+    LongRun run(session, solver, "ultrasound", picture);
+    watch::add_ultrasound_views(run.scene(), solver.prepare(), {"p_max_all"});
+    run.to_end({.quiet_seconds = 0, .percent = 25});
     const std::vector<float> peaks = solver.read("p_max_all");
     const auto highest = std::max_element(peaks.begin(), peaks.end());
     const auto [y, x] = std::div(static_cast<int>(highest - peaks.begin()), kWidth);
     write_heat_map(picture, peaks, kWidth, *highest);
     fmt::print("Peak pressure {:.2f} MPa at x = {:.1f} mm, y = {:.1f} mm; {} steps took {:.1f} s\nWrote {}\n",
-               *highest / 1e6, x * kSpacing * 1e3, y * kSpacing * 1e3, kSteps, clock.seconds(), picture);
+               *highest / 1e6, x * kSpacing * 1e3, y * kSpacing * 1e3, kSteps, run.seconds(), picture);
+    run.report();
   });
 }
 

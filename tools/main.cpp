@@ -36,7 +36,7 @@ int run(int argc, char** argv) {
   std::string picture = "keel-demo.png";
   CLI::App* demo = app.add_subcommand("demo", "Simulate a focused source and draw its field");
   demo->add_option("-o,--output", picture, "The PNG to write")->capture_default_str();
-  add_placement(*demo, placement);
+  add_run_flags(*demo, placement);
   demo->callback([&] { tools::demo(placement, picture); });
 
   CLI::App& bench = tools::add_bench_command(app, placement);

@@ -11,6 +11,7 @@ ProgressReport::~ProgressReport() {
 
 void ProgressReport::show(int64_t done, int64_t total) {
   constexpr int64_t bar_width = 30;
+  if (done <= first_step_) return;
   const int64_t percent = 100 * done / total;
   const auto left = static_cast<int64_t>(clock_.seconds() * static_cast<double>(total - done) /
                                          static_cast<double>(done - first_step_));

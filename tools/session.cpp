@@ -14,7 +14,13 @@ struct AlreadyReported {};
 }  // namespace
 
 void Session::run(const Placement& placement, const std::function<void(Session&)>& body) {
+  if (placement.mpi && (placement.oversight.watch || !placement.oversight.replay.empty())) {
+    keel::refuse(
+        "--watch and --replay steer a run within one process; leave out --mpi, and list several devices "
+        "with --devices");
+  }
   Session session;
+  session.oversight_ = placement.oversight;
   const void* communicator = nullptr;
   if (placement.mpi) {
     if (!exists(module_path("command-mpi.so")))

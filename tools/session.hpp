@@ -8,6 +8,17 @@
 
 namespace tools {
 
+/// How a solver's run is watched, replayed and profiled; see `LongRun`.
+struct Oversight {
+  bool watch = false;
+  /// 0 takes a free one.
+  int port = 0;
+  /// A log of changes, or empty.
+  std::string replay{};
+  bool profile = false;
+  std::string profile_stem{};
+};
+
 struct Placement {
   std::string devices;
   std::string transport = "auto";
@@ -16,6 +27,7 @@ struct Placement {
   bool mpi = false;
   int verbosity = 0;
   std::string plugin_path{};
+  Oversight oversight{};
 };
 
 /// What the optional module command-mpi.so exports, as `keel_command_mpi`.
@@ -33,6 +45,7 @@ class Session {
   static void run(const Placement& placement, const std::function<void(Session&)>& body);
 
   const keel::api::Context& context() const { return *context_; }
+  const Oversight& oversight() const { return oversight_; }
   /// Whether this process is the one that prints and writes.
   bool leads() const { return rank_ == 0; }
   /// Runs work that makes no collective call. If it fails on any rank, it throws on all.
@@ -46,6 +59,7 @@ class Session {
   void open_context(const Placement& placement, const void* communicator);
 
   const MpiModule* mpi_ = nullptr;
+  Oversight oversight_;
   int rank_ = 0;
   int verbosity_ = 0;
   std::unique_ptr<keel::api::Context> context_;

@@ -1,0 +1,22 @@
+if(NOT KEEL_TOOLS)
+  return()
+endif()
+
+add_suite(watch watch_test.cpp)
+add_executable(bench_watch bench.cpp)
+set_target_properties(bench_watch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(program test_watch bench_watch)
+  target_link_libraries(${program} PRIVATE keel_tools PkgConfig::httplib nlohmann_json::nlohmann_json)
+  target_compile_definitions(${program} PRIVATE KEEL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endforeach()
+
+add_test(NAME watch.cpu COMMAND test_watch --test-suite-exclude=browser)
+add_test(NAME watch.browser COMMAND test_watch --test-suite=browser)
+set(suites watch.cpu watch.browser)
+if(KEEL_CUDA)
+  add_test(NAME watch.cuda COMMAND test_watch --test-suite-exclude=browser)
+  set_tests_properties(watch.cuda PROPERTIES ENVIRONMENT
+                       "KEEL_TEST_DEVICES=cuda:0;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
+  list(APPEND suites watch.cuda)
+endif()
+set_tests_properties(${suites} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)

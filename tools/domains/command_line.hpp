@@ -15,7 +15,7 @@ inline void add_pairs_command(CLI::App& app, Placement& placement) {
   command->add_option("-o,--output", task->output, "The CSV to write: low,high,count")->required();
   command->add_option("--precision", task->precision,
                       "float32 or float64; by default float32 only for a float32 .npy");
-  add_placement(*command, placement);
+  add_run_flags(*command, placement);
   command->callback([task, &placement] { count_pairs(placement, *task); });
 }
 
@@ -55,7 +55,7 @@ inline void add_fractal_command(CLI::App& app, Placement& placement) {
   command->add_flag("--box", task->box, "Write the .npy as the bounding box, with 0 in the holes");
   command->add_option("--coordinates", task->coordinates,
                       "A .npy to write each cell's x, y and perhaps z to");
-  add_placement(*command, placement);
+  add_run_flags(*command, placement);
   command->callback([task, &placement] { run_fractal(placement, *task); });
 }
 

@@ -141,6 +141,42 @@ void draw(const Solver& solver, const std::string& path, bool binary, int64_t pi
   fmt::print("Colours run from {:.4g} (violet) to {:.4g} (yellow)\n", low, high);
 }
 
+/// The rule's table has a knob for each number of neighbours that a cell can have.
+watch::Knobs rule_knobs(const std::vector<uint8_t>& rule, int64_t counts) {
+  watch::Knobs knobs{.shape = {2, counts}, .labels = {"born", "survives"}, .spread_shape = {2, kRuleColumns}};
+  for (int64_t entry = 0; entry < 2 * kRuleColumns; ++entry) {
+    const bool possible = entry % kRuleColumns < counts;
+    knobs.spread.push_back(possible ? static_cast<int>(knobs.values.size()) : -1);
+    if (possible) knobs.values.push_back(rule[entry]);
+  }
+  return knobs;
+}
+
+/// `rule` is empty for diffusion.
+void set_scene(watch::Scene& scene, const Solver& solver, const FractalTask& task,
+               const std::vector<uint8_t>& rule) {
+  const Shape picture = solver.shape("picture");
+  // A box may be too large to have a shape. The picture's axes then count pixels.
+  const std::optional<Shape> box = watch::shape_if_any(solver, "box");
+  const double span = box ? std::ceil(static_cast<double>(box->back()) / static_cast<double>(picture[1])) : 1;
+  const auto axis = [&](const char* name, double spacing) {
+    return watch::Axis{name, box ? "cells" : "pixels", (spacing - 1) / 2, spacing};
+  };
+  scene.views = {{.output = "picture", .shape = picture, .axes = {axis("y", span), axis("x", span)}}};
+  scene.readouts = {"total"};
+  const bool flat = box && box->size() == 2;
+  if (box && !flat && keel::api::element_count(*box) <= int64_t{1} << 27)
+    scene.views.push_back(
+        {.output = "box", .shape = *box, .axes = {axis("z", 1), axis("y", 1), axis("x", 1)}});
+  if (!rule.empty()) {
+    const bool faces = solver.text("neighbors") == "faces";
+    scene.knobs["rule"] = rule_knobs(rule, 1 + (flat ? faces ? 4 : 8 : faces ? 6 : 26));
+  } else if (box || task.diffusivity) {
+    scene.knobs["diffusivity"] = {.values = {task.diffusivity.value_or(flat ? 1 / 5.0 : 1 / 7.0)},
+                                  .ranges = {{0, flat ? 1 / 4.0 : 1 / 6.0}}};
+  }
+}
+
 }  // namespace
 
 void run_fractal(const Placement& placement, const FractalTask& task) {
@@ -171,7 +207,11 @@ void run_fractal(const Placement& placement, const FractalTask& task) {
     set_if_given(solver, "density", task.density);
     set_if_given(solver, "seed", task.seed);
     set_if_given(solver, "pixels", task.pixels);
+    LongRun run(session, solver, life ? "life" : "diffusion", task.output, inputs);
+    // The page would only sample a larger picture.
+    if (placement.oversight.watch && !pictured && !task.pixels) solver.set("pixels", watch::kPixels);
     solver.prepare();
+    if (run.steerable()) set_scene(run.scene(), solver, task, rule);
 
     const char* values = task.box ? "box" : "state";
     std::optional<NpyOutput<uint8_t>> bytes;
@@ -185,18 +225,20 @@ void run_fractal(const Placement& placement, const FractalTask& task) {
       coordinates.emplace(map.prepare(), "cell_coordinates", task.coordinates, inputs);
     }
 
-    const Stopwatch clock;
-    run_with_progress(solver);
-    const double seconds = clock.seconds();
+    run.to_end();
     fmt::print("{}: {} steps of {} on {} cells took {:.3f} s on {}\n{} {:.{}g}\n", solver.text("domain"),
-               task.steps, life ? task.rule : "diffusion", solver.shape("state")[0], seconds,
-               session.device_summary(), life ? "Live cells:" : "Total:", solver.read<double>("total")[0],
-               life ? 15 : 7);
+               task.steps,
+               !life                   ? "diffusion"
+               : run.steered().empty() ? task.rule
+                                       : "a steered rule",
+               solver.shape("state")[0], run.seconds(), session.device_summary(),
+               life ? "Live cells:" : "Total:", solver.read<double>("total")[0], life ? 15 : 7);
     if (pictured) draw(solver, task.output, life, solver.integer("pixels"));
     if (bytes) bytes->write();
     if (floats) floats->write();
     if (coordinates) coordinates->write();
     fmt::print("Wrote {}{}\n", task.output, coordinates ? " and " + task.coordinates : "");
+    run.report();
   });
 }
 

@@ -18,11 +18,15 @@ void count_pairs(const Placement& placement, const PairsTask& task) {
     keel::api::Solver solver(session.context(), "pair_counts");
     solver.set("bins", task.bins).set("max_distance", task.max).set("precision", task.precision);
     const PointFile points(task.points);
+    LongRun run(session, solver, "pair_counts", task.output, {task.points});
+    run.scene().views = {{.output = "counts", .axes = {{"distance"}}, .edges = "edges"}};
+    run.scene().paced = false;
     const Stopwatch clock;
-    run_with_progress(solver.lend("points", points.view().tensor()).prepare());
+    solver.lend("points", points.view().tensor()).prepare();
+    const double preparing = clock.seconds();
+    run.to_end();
     const std::vector<int64_t> counts = solver.read<int64_t>("counts");
     const std::vector<double> edges = solver.read<double>("edges");
-    const double seconds = clock.seconds();
 
     std::string table = "low,high,count\n";
     int64_t counted = 0;
@@ -35,8 +39,9 @@ void count_pairs(const Placement& placement, const PairsTask& task) {
     file.commit();
     const int64_t count = points.view().shape[0];
     fmt::print("{} of the {} pairs of {} points are closer than {}; {} took {:.3f} s on {}\nWrote {}\n",
-               counted, count * (count - 1) / 2, count, task.max, solver.text("precision"), seconds,
-               session.device_summary(), task.output);
+               counted, count * (count - 1) / 2, count, solver.real("max_distance"), solver.text("precision"),
+               preparing + run.seconds(), session.device_summary(), task.output);
+    run.report();
   });
 }
 

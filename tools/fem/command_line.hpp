@@ -16,7 +16,7 @@ inline void add_solver_flags(CLI::App& command, SolverOptions& options, Placemen
   command.add_option("--sum", options["sum"], "Jacobi's sum: butterfly, atomic_block or atomic");
   command.add_option("--loop", options["loop"], "Jacobi's loop: auto, hybrid, device or grid");
   command.add_flag("--mpi", placement.mpi, "Span the ranks of mpirun");
-  add_placement(command, placement);
+  add_run_flags(command, placement);
 }
 
 inline void add_fem_commands(CLI::App& app, CLI::App& bench, Placement& placement) {

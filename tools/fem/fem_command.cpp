@@ -20,7 +20,36 @@ std::string with_element_named(const GmshMesh& mesh, std::string message) {
              : message;
 }
 
-void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& request) {
+/// A knob for each flag. Read again with each flag's number as its value, `conditions` tell where it applies.
+template <class Read>
+watch::Knobs knobs_by_flag(const GmshMesh& mesh, GroupFlags flags, const Conditions& given, Read conditions) {
+  watch::Knobs knobs{.values = std::vector<double>(flags.size()),
+                     .shape = {std::ssize(flags)},
+                     .spread_shape = {std::ssize(given.values)}};
+  for (std::string& flag : flags) {
+    knobs.labels.push_back(flag.substr(0, flag.rfind('=')));
+    flag = fmt::format("{}={}", knobs.labels.back(), knobs.labels.size() - 1);
+  }
+  const std::vector<double> numbers = conditions(mesh, flags).values;
+  knobs.spread.assign(numbers.begin(), numbers.end());
+  for (size_t i = 0; i < numbers.size(); ++i) knobs.values[knobs.spread[i]] = given.values[i];
+  return knobs;
+}
+
+watch::Knobs knobs_by_region(const GmshMesh::Cells& domain, const std::vector<double>& values) {
+  watch::Knobs knobs{values, {std::ssize(values)}};
+  for (const std::set<int>& groups : domain.group_sets) {
+    std::vector<std::string> names;
+    for (const int group : groups) {
+      const auto named = domain.group_names.find(group);
+      names.push_back(named != domain.group_names.end() ? named->second : std::to_string(group));
+    }
+    knobs.labels.push_back(names.empty() ? "no group" : fmt::format("{}", fmt::join(names, ", ")));
+  }
+  return knobs;
+}
+
+void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& request, LongRun& run) {
   const GmshMesh::Cells& domain = mesh.domain();
   const Conditions fixed = dirichlet_conditions(mesh, request.dirichlet);
   const Conditions flux = flux_conditions(mesh, request.neumann);
@@ -38,6 +67,17 @@ void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& 
   if (!flux.values.empty())
     solver.lend("flux_facets", flux.nodes, {std::ssize(flux.values), mesh.dimension})
         .lend("flux", flux.values);
+  if (run.steerable()) {
+    watch::Scene& scene = run.scene();
+    show_solution(scene, {.output = "u", .mesh = {{mesh.coordinates, domain.nodes, mesh.dimension + 1}}});
+    scene.knobs = {{"conductivity_by_region", knobs_by_region(domain, conductivity)},
+                   {"reaction_by_region", knobs_by_region(domain, reaction)},
+                   {"source_by_region", knobs_by_region(domain, source)}};
+    if (!fixed.values.empty())
+      scene.knobs["dirichlet_values"] = knobs_by_flag(mesh, request.dirichlet, fixed, dirichlet_conditions);
+    if (!flux.values.empty())
+      scene.knobs["flux"] = knobs_by_flag(mesh, request.neumann, flux, flux_conditions);
+  }
   try {
     solver.prepare();
   } catch (const keel::Error& error) {
@@ -57,12 +97,13 @@ void fem_command(const Placement& placement, const FemRequest& request) {
       const auto [bytes, size] = map_file(request.mesh);
       mesh = parse_gmsh(request.mesh, {bytes.get(), size});
     });
-    prepare(solver, mesh, request);
+    LongRun run(session, solver, "poisson", request.output, {request.mesh});
+    prepare(solver, mesh, request, run);
     if (session.leads()) {
       fmt::print("{} nodes, {} {}, on {}\n", mesh.node_count(), mesh.domain().tags.size(),
                  mesh.dimension == 3 ? "tetrahedra" : "triangles", session.device_summary());
     }
-    run_and_report(session, solver);
+    run_and_report(session, solver, run);
     const std::vector<double> u = solver.read<double>("u");
     const std::vector<double> gradient =
         request.gradient ? solver.read<double>("gradient") : std::vector<double>{};
@@ -73,6 +114,7 @@ void fem_command(const Placement& placement, const FemRequest& request) {
       out.close();
       staged->commit();
     });
+    run.report();
   });
 }
 

@@ -37,12 +37,15 @@ void solve_command(const Placement& placement, const SolveRequest& request) {
         .lend("row_starts", matrix.row_starts)
         .lend("columns", matrix.columns)
         .lend("values", matrix.values);
+    LongRun run(session, solver, "sparse", request.output, {request.matrix, request.rhs, request.guess});
+    show_solution(run.scene(), {.output = "x", .axes = {{"row", "", 1}}});
+    if (request.rhs.empty()) run.scene().tell("rhs", 1);
     // Each solution takes the place of its right-hand side.
     for (int64_t first = 0; first < std::ssize(columns); first += rows) {
       solver.lend("rhs", keel::api::tensor_of(&columns[first], {rows}));
       if (!guesses.empty()) solver.lend("guess", keel::api::tensor_of(&guesses[first], {rows}));
       if (first == 0) solver.prepare();
-      run_and_report(session, solver);
+      run_and_report(session, solver, run, first + rows == std::ssize(columns));
       solver.read_rows("x", {0, rows}, &columns[first]);
     }
     session.together([&] {
@@ -52,6 +55,7 @@ void solve_command(const Placement& placement, const SolveRequest& request) {
       out.close();
       staged->commit();
     });
+    run.report();
   });
 }
 

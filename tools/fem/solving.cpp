@@ -1,7 +1,5 @@
 #include "fem/solving.hpp"
 
-#include "long_run.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
@@ -31,14 +29,21 @@ keel::api::Solver make_solver(const Session& session, const std::string& name, c
   return solver;
 }
 
-void run_and_report(const Session& session, keel::api::Solver& solver) {
-  const Stopwatch clock;
-  run_with_progress(solver, session.leads(),
-                    [&](int64_t done, int64_t limit) { return expected_iterations(solver, done, limit); });
+void show_solution(watch::Scene& scene, watch::View view) {
+  scene.views = {std::move(view)};
+  scene.trace = {"history", {"iteration"}, true};
+  // The answer to a new load is what one waits for.
+  scene.paced = false;
+}
+
+void run_and_report(const Session& session, const keel::api::Solver& solver, LongRun& run, bool last) {
+  run.to_end({.holds = last, .expected = [&](int64_t done, int64_t limit) {
+                return expected_iterations(solver, done, limit);
+              }});
   const double residual = solver.read<double>("residual")[0];
   if (!session.leads()) return;
   fmt::print("{}: {} iterations in {:.3g} s, relative residual {:.3g}{}\n", solver.text("method"),
-             solver.steps_left().begin, clock.seconds(), residual,
+             solver.steps_left().begin, run.seconds(), residual,
              residual > solver.real("tolerance") ? ", which is as low as rounding allows" : "");
 }
 

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "fem/commands.hpp"
+#include "long_run.hpp"
 
 namespace tools {
 
 keel::api::Solver make_solver(const Session& session, const std::string& name, const SolverOptions& options);
 
+/// Has the page show `view` above the residuals.
+void show_solution(watch::Scene& scene, watch::View view);
+
 /// Runs a prepared solver to its end, and reports how it went. Throws unless it converges.
-void run_and_report(const Session& session, keel::api::Solver& solver);
+/// A page waits at the end only of the `last` run.
+void run_and_report(const Session& session, const keel::api::Solver& solver, LongRun& run, bool last = true);
 
 }  // namespace tools

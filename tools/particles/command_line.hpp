@@ -24,7 +24,7 @@ inline void add_particles_commands(CLI::App& app, CLI::App& bench, Placement& pl
       ->capture_default_str();
   neighbors->add_option("-o,--output", job->output, "The .csv, .npz or .h5 file to write")->required();
   neighbors->add_flag("--mpi", placement.mpi, "Span the ranks of mpirun");
-  add_placement(*neighbors, placement);
+  add_run_flags(*neighbors, placement);
   neighbors->callback([job, &placement] { find_neighbors(placement, *job); });
 
   const auto cases = std::make_shared<std::vector<std::string>>();

@@ -1,9 +1,9 @@
 // `keel neighbors`. Results are read and written a block at a time, so the host holds little of them.
 #include "io/hdf5.hpp"
 #include "io/points.hpp"
+#include "long_run.hpp"
 #include "particles/commands.hpp"
 #include "particles/npz.hpp"
-#include "progress.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -155,7 +155,7 @@ class ResultWriter {
     });
     std::vector<int64_t> offsets;
     if (job_.radius && !job_.count) read("offsets", {0, solver_.shape("offsets")[0]}, offsets);
-    const Index k = job_.k.value_or(0);
+    const Index k = job_.k ? solver_.integer("k") : 0;
     const char* const name = job_.count ? "counts" : "ids";
     std::vector<int32_t> values;
     std::vector<Real> distances;
@@ -203,10 +203,24 @@ int64_t room_for_pairs(const Session& session, bool single) {
   return static_cast<int64_t>(bytes / (single ? 8 : 12) / (devices.size() > 1 ? 2 : 1));
 }
 
+/// A CPU finishes a small job before CUDA has started, and with the same lists.
+Placement quickest(Placement placement, const NeighborsJob& job) {
+  // One thread finds about this many neighbours in that time, and a point takes at least 8 bytes of a file.
+  constexpr double few_neighbors = 3e6;
+  const auto points = [](const std::string& path) {
+    std::error_code unknown;  // Gives the largest size.
+    return path.empty() ? 0 : static_cast<double>(std::filesystem::file_size(path, unknown)) / 8;
+  };
+  const double neighbors = (points(job.points) + points(job.queries)) *
+                           static_cast<double>(std::max<int64_t>(job.k.value_or(0), 16));
+  if (placement.devices.empty() && !placement.mpi && neighbors < few_neighbors) placement.devices = "cpu";
+  return placement;
+}
+
 }  // namespace
 
 void find_neighbors(const Placement& placement, const NeighborsJob& job) {
-  Session::run(placement, [&](const Session& session) {
+  Session::run(quickest(placement, job), [&](const Session& session) {
     const Format format = checked_format(job);
     Solver solver(session.context(), "neighbors");
     solver.set("precision", job.precision);
@@ -226,13 +240,19 @@ void find_neighbors(const Placement& placement, const NeighborsJob& job) {
     });
     // Ranks must agree on their options, and each sees its own free memory.
     if (!placement.mpi) solver.set("max_pairs", room_for_pairs(session, job.precision == "float32"));
-    solver.run();
+    LongRun run(session, solver, "neighbors", job.output, {job.points, job.queries});
+    run.scene().views = {{.output = job.k ? "distances" : "counts",
+                          .points = (queries ? queries : points)->view(),
+                          .farthest = job.k.has_value()}};
+    solver.prepare();
+    run.to_end();
 
     ResultWriter writer(session, solver, job, staged ? staged->path() : "");
     solver.text("precision") == "float32" ? writer.write<float>(format) : writer.write<double>(format);
     session.together([&] {
       if (staged) staged->commit();
     });
+    run.report();
   });
 }
 

@@ -85,7 +85,7 @@ inline void add_run_commands(CLI::App& app, Placement& placement) {
       ->allow_extra_args(false);
   add_plugin_path(*run, placement);
   run->add_flag("--mpi", placement.mpi, "Span the ranks of mpirun");
-  add_placement(*run, placement);
+  add_run_flags(*run, placement);
   run->callback([task, run, help, &placement] {
     if (help->count() == 0 && task->solver.empty()) throw CLI::RequiredError("solver");
     if (help->count() == 0) return run_solver(placement, *task);

@@ -53,6 +53,10 @@ class OutputFiles {
     }
   }
 
+  std::string first_or(const std::string& otherwise) const {
+    return entries_.empty() ? otherwise : entries_[0].path;
+  }
+
   void write(const Solver& solver) {
     for (Entry& entry : entries_) {
       const keel_dtype dtype = solver.type(entry.name);
@@ -99,21 +103,25 @@ void run_solver(const Placement& placement, const RunTask& task) {
       problem.give_to(solver);
     });
     OutputFiles files(session, task, problem);
+    LongRun run(session, solver, task.solver, files.first_or(task.solver), problem.files);
+    for (const auto& [name, text] : problem.values)
+      run.scene().tell(name, std::strtod(text.c_str(), nullptr));
+    for (const auto& [name, array] : problem.arrays) run.scene().tell(name, array.view.tensor());
     solver.prepare();
 
-    const Stopwatch clock;
-    run_with_progress(solver, session.leads(), {}, task.steps.value_or(INT64_MAX));
+    run.to_end({.last_step = task.steps.value_or(INT64_MAX)});
     const keel::Interval steps = solver.steps_left();
     if (session.leads()) {
       fmt::print("{}: {}{} step{} in {:.3g} s on {}\n", task.solver, steps.begin,
                  steps.size() > 0 ? fmt::format(" of {}", steps.end) : "", steps.end == 1 ? "" : "s",
-                 clock.seconds(), session.device_summary());
+                 run.seconds(), session.device_summary());
       if (task.outputs.empty()) fmt::print("No output was asked for; add --out NAME=FILE.npy\n");
     }
     for (const std::string& output : task.outputs) {
       if (output.find('=') == std::string::npos) print_output(session, solver, name_and_value(output).first);
     }
     files.write(solver);
+    run.report();
   });
 }
 

@@ -1,9 +1,11 @@
 // `keel ultrasound`, which is also all that `keel-kspace` does.
 #include "commands.hpp"
 #include "job/job.hpp"
+#include "job/json_file.hpp"
 #include "kwave/task.hpp"
-#include "progress.hpp"
+#include "long_run.hpp"
 #include "ultrasound/result_file.hpp"
+#include "watch/ultrasound_scene.hpp"
 
 #include <fmt/format.h>
 
@@ -11,6 +13,9 @@
 
 namespace tools {
 namespace {
+
+/// Names the items that were steered, in a result that has any.
+constexpr const char* kSteeredAttribute = "keel_steered";
 
 class Run {
  public:
@@ -26,8 +31,10 @@ class Run {
       if (session_.leads()) open_files();
       task_->read_arrays();
     });
+    run_.emplace(session_, *solver_, "ultrasound", flags_.output, task_->inputs());
     timings_[0] = clock_.lap();
     solver_->prepare();
+    fingerprint_ = solver_->fingerprint();
     task_->arrays().release();
     // An output that this problem lacks is refused now, and not after the run.
     for (const std::string& name : task_->outputs()) {
@@ -36,6 +43,7 @@ class Run {
     }
     if (!flags_.checkpoint_file.empty()) resume();
     lead([&] { task_->describe(result_->file()); });
+    if (flags_.placement.oversight.watch) set_scene();
     timings_[1] = clock_.lap();
     lead([&] { announce(); });
   }
@@ -43,30 +51,34 @@ class Run {
   void simulate() {
     const keel::Interval steps = solver_->steps_left();
     const int64_t start = solver_->integer("record_start");
-    SeriesWriter series(session_, *solver_, recorded());
+    std::map<std::string, Destination> destinations;
     for (const std::string& name : task_->outputs()) {
       if (!is_series(*solver_, name)) continue;
-      Destination destination = add(name, {steps.end - start, solver_->shape(name)[1]});
-      if (recorded() > 0) lead([&] { result_->copy_earlier(destination, recorded()); });
-      series.add(name, std::move(destination));
+      destinations[name] = add(name, {steps.end - start, solver_->shape(name)[1]});
+      if (recorded() > 0) lead([&] { result_->copy_earlier(destinations[name], recorded()); });
     }
-    const int64_t stop = std::min(steps.end, steps.begin + flags_.checkpoint_steps.value_or(steps.end));
-    ProgressReport progress(steps.begin, flags_.progress_percent);
-    solver_->on_progress([&](int64_t done, int64_t total) {
-      if (session_.leads()) progress.show(done, total);
-      return !flags_.checkpoint_seconds ||
-             clock_.seconds() <= static_cast<double>(*flags_.checkpoint_seconds);
-    });
-    for (keel_status status = KEEL_OK; status == KEEL_OK && steps_done() < stop;) {
-      // As far as the solver keeps the rows.
-      status = keel_solver_advance(
-          solver_->get(),
-          std::min(stop, std::max(steps_done(), start) + solver_->integer("record_history")) - steps_done());
-      if (status != KEEL_CANCELLED) keel::api::check(status);
-      series.drain();
-    }
-    series.finish();
-    timings_[2] = clock_.lap();
+    std::optional<SeriesWriter> series;
+    const auto write_from_here = [&] {
+      if (series) series->finish();
+      series.emplace(session_, *solver_, recorded());
+      for (const auto& [name, destination] : destinations) series->add(name, destination);
+    };
+    write_from_here();
+
+    Course course{.last_step = steps.begin + flags_.checkpoint_steps.value_or(steps.end),
+                  .holds = flags_.checkpoint_file.empty(),
+                  .quiet_seconds = 0,
+                  .percent = flags_.progress_percent};
+    if (flags_.checkpoint_seconds) course.seconds = static_cast<double>(*flags_.checkpoint_seconds);
+    // As far as the solver keeps the rows.
+    course.reach = [&](int64_t done) {
+      return std::max(done, start) + solver_->integer("record_history") - done;
+    };
+    course.collect = [&] { steps_done() == 0 ? write_from_here() : series->drain(); };
+    run_->to_end(course);
+    clock_.lap();
+    series->finish();
+    timings_[2] = run_->seconds() + clock_.lap();
     steps_taken_ = steps_done() - steps.begin;
   }
 
@@ -85,7 +97,8 @@ class Run {
     // The output goes first. If the program dies between the two, the earlier checkpoint still suits it.
     lead([&] {
       task_->conclude(result_->file(), steps_done());
-      result_->commit(timings_, solver_->fingerprint(), session_, checkpoint_.has_value());
+      if (!run_->steered().empty()) result_->file().set_attribute(kSteeredAttribute, run_->steered());
+      result_->commit(timings_, fingerprint_, session_, checkpoint_.has_value());
       if (!ended) checkpoint_->commit(true);
       if (ended && checkpoint_) std::filesystem::remove(flags_.checkpoint_file);
       fmt::print("Wrote {}: {:.3g} ms a step\n", flags_.output,
@@ -94,6 +107,7 @@ class Run {
         fmt::print("Stopped after step {}; repeat the command to go on from {}\n", steps_done(),
                    flags_.checkpoint_file);
     });
+    run_->report();
   }
 
  private:
@@ -126,13 +140,32 @@ class Run {
 
   void resume() {
     if (!session_.leader_says(std::filesystem::exists(flags_.checkpoint_file))) return;
+    bool steered = false;
+    lead([&] {
+      steered = std::filesystem::exists(flags_.output) &&
+                hdf5::File::open(flags_.output).attribute(kSteeredAttribute);
+    });
     try {
-      std::ifstream saved(flags_.checkpoint_file, std::ios::binary);
-      solver_->restore(saved);
+      run_->resume(session_.leader_says(steered), [&] {
+        std::ifstream saved(flags_.checkpoint_file, std::ios::binary);
+        solver_->restore(saved);
+      });
     } catch (const keel::Error& error) {
       keel::refuse("cannot resume from checkpoint " + flags_.checkpoint_file + ": " + error.what());
     }
-    lead([&] { result_->continue_earlier(solver_->fingerprint(), steps_done()); });
+    lead([&] { result_->continue_earlier(fingerprint_, steps_done()); });
+  }
+
+  void set_scene() {
+    const job::Json given = flags_.job.empty() ? job::Json::object() : job::read_json(flags_.job);
+    for (const keel_item* item : solver_->items()) {
+      const auto value = given.find(item->name);
+      if (item->role != KEEL_ROLE_INPUT || value == given.end() || value->is_string()) continue;
+      const job::Numbers numbers = job::read_numbers(*value, item->name);
+      if (std::ssize(numbers.values) <= watch::Scene::kMostKnobs)
+        run_->scene().knobs[item->name] = {numbers.values, numbers.shape};
+    }
+    watch::add_ultrasound_views(run_->scene(), *solver_, task_->outputs());
   }
 
   void save_checkpoint() {
@@ -165,6 +198,9 @@ class Run {
   std::unique_ptr<Task> task_;
   std::optional<ResultFile> result_;
   std::optional<StagedFile> checkpoint_;
+  std::optional<LongRun> run_;
+  /// Of the problem as it was given, before any steering.
+  uint64_t fingerprint_ = 0;
   float points_per_wavelength_ = 0;
   int64_t steps_taken_ = 0;
 };

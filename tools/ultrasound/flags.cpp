@@ -38,6 +38,13 @@ Checkpoints (stop with status 0; the same command goes on):
   --checkpoint_interval S     stop after S seconds of stepping
   --checkpoint_timesteps N    stop after N steps
 
+Seeing and steering:
+  --watch               serve a page from which to see and steer the run
+  --watch-port N        its port; by default a free one
+  --replay LOG          make the changes of a steered run's log again
+  --profile             report each kernel's time and efficiency
+  --profile-out STEM    also write the report to STEM.json and STEM.png
+
 Other:
   --no_dispersion       leave out the dispersion of power-law absorption
   --benchmark N         take N steps, whatever the file says
@@ -64,6 +71,11 @@ enum Code {
   kTransport,
   kMpi,
   kNoDispersion,
+  kWatch,
+  kWatchPort,
+  kReplay,
+  kProfile,
+  kProfileOut,
 };
 
 std::vector<option> long_options() {
@@ -79,7 +91,12 @@ std::vector<option> long_options() {
                               {"executor", required_argument, nullptr, kExecutor},
                               {"transport", required_argument, nullptr, kTransport},
                               {"mpi", no_argument, nullptr, kMpi},
-                              {"no_dispersion", no_argument, nullptr, kNoDispersion}};
+                              {"no_dispersion", no_argument, nullptr, kNoDispersion},
+                              {"watch", no_argument, nullptr, kWatch},
+                              {"watch-port", required_argument, nullptr, kWatchPort},
+                              {"replay", required_argument, nullptr, kReplay},
+                              {"profile", no_argument, nullptr, kProfile},
+                              {"profile-out", required_argument, nullptr, kProfileOut}};
   // Distinct codes, or getopt would take an ambiguous abbreviation for the first that it fits.
   for (int i = 0; i < std::ssize(kRecords); ++i)
     options.push_back({kRecords[i], no_argument, nullptr, 2 * kRecord + i});
@@ -117,6 +134,13 @@ void take(Flags& flags, int code) {
     case kTransport: flags.placement.transport = optarg; break;
     case kMpi: flags.placement.mpi = true; break;
     case kNoDispersion: flags.no_dispersion = true; break;
+    case kWatch: flags.placement.oversight.watch = true; break;
+    case kWatchPort:
+      flags.placement.oversight.port = static_cast<int>(number("--watch-port", 1, 65535));
+      break;
+    case kReplay: flags.placement.oversight.replay = optarg; break;
+    case kProfile: flags.placement.oversight.profile = true; break;
+    case kProfileOut: flags.placement.oversight.profile_stem = optarg; break;
     default: flags.records.insert(kRecords.at(code - 2 * kRecord));
   }
 }
@@ -156,6 +180,8 @@ std::optional<Flags> parse_flags(int argc, char** argv) {
     keel::refuse(
         "--checkpoint_file goes with --checkpoint_interval or --checkpoint_timesteps, and they with it");
   }
+  if (flags.placement.oversight.port != 0 && !flags.placement.oversight.watch)
+    keel::refuse("--watch-port requires --watch");
   if (flags.records.empty()) flags.records.insert("p_raw");
   return flags;
 }
