@@ -132,9 +132,14 @@ class TypedEngine final : public Engine {
     next.require_weighable(mass_);
     if (next.k == task_.k) return;
     Answers<Real> wider;
-    const keel_status status =
-        keel::status_of([](const char*) {}, [&] { wider.resize(part_, next, asked().count); });
-    if (keel::combined<Index>(part_, {status}, KEEL_REDUCE_MAX)[0] != KEEL_OK) {
+    Index failed = 0;
+    try {
+      wider.resize(part_, next, asked().count);
+    } catch (const keel::Error& error) {
+      if (error.status() != KEEL_ERROR_MEMORY) throw;
+      failed = 1;
+    }
+    if (keel::combined<Index>(part_, {failed})[0] > 0) {
       keel::refuse("option `k` is " + std::to_string(next.k) +
                    ", and there is no memory for so many neighbours of " + std::to_string(query_count()) +
                    " queries; expected fewer");
