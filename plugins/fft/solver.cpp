@@ -88,7 +88,11 @@ class Transform {
 
   Index advance(Index steps) {
     const auto factor = static_cast<float>(inverse_ ? 1.0 / size_.nx / size_.ny / size_.nz : 1.0);
-    keel::for_each(part_, std::ssize(fft_.storage()) / 4, Scale{kept_, factor, fft_.storage().data()});
+    {
+      const auto floats = static_cast<double>(fft_.storage().size());
+      const keel::Timed timed(part_, {"copy and scale", 8 * floats, floats});
+      keel::for_each(part_, std::ssize(fft_.storage()) / 4, Scale{kept_, factor, fft_.storage().data()});
+    }
     inverse_ ? fft_.inverse() : fft_.forward();
     done_ = true;
     return steps;

@@ -1,6 +1,6 @@
 keel_add_plugin(ultrasound
-  SOURCES catalogue.cpp footprint.cpp grid.cpp passes.cpp points.cpp problem.cpp record/series.cpp schedule.cpp
-          schema.cpp source/signal_checks.cpp transducer.cpp
+  SOURCES catalogue.cpp cost.cpp footprint.cpp grid.cpp passes.cpp points.cpp problem.cpp record/series.cpp
+          schedule.cpp schema.cpp source/signal_checks.cpp transducer.cpp
   KERNELS medium.cpp mirror.cpp record/averages.cpp record/envelopes.cpp record/receivers.cpp record/recorder.cpp
           record/sensors.cpp solver.cpp source/element_drive.cpp source/point_drive.cpp source/sources.cpp wave.cpp
   CPU cpu/simd_executor.cpp

@@ -14,8 +14,10 @@ void Catalogue::add_field(const std::string& name, std::function<const float*()>
   Shape shape(field.shape, field.shape + field.rank);
   if (layers > 0) shape.push_back(layers);
   add(name, {[shape] { return shape; },
-             [this, make = std::move(make), layers](Interval rows) {
-               keel::View view = grid_.given_part_of(make(), part_.device());
+             [this, name, make = std::move(make), layers](Interval rows) {
+               // A large field is read in many blocks.
+               if (made_.name != name) made_ = {name, make()};
+               keel::View view = grid_.given_part_of(made_.field, part_.device());
                view.shape[view.rank] = std::max<Index>(layers, 1);
                view.strides[view.rank++] = grid_.slab_size();
                return keel::piece_of_slab(view, grid_.given_planes(), rows);

@@ -32,6 +32,8 @@ class Catalogue {
   /// An output of the user's points of a field, which `make` queues and returns. With `layers`, that many
   /// fields lie end to end and make a last axis.
   void add_field(const std::string& name, std::function<const float*()> make, Index layers = 0);
+  /// The run has moved, so fields must be made afresh.
+  void forget() { made_ = {}; }
   /// A small table that every part has on the host.
   void add_table(const std::string& name, Shape shape, std::function<std::vector<double>()> make);
   /// A field of the state, absorbing layer included. If it is not kept as it is saved, `before_save` and
@@ -49,6 +51,11 @@ class Catalogue {
   std::map<std::string, Entry> entries_;
   std::vector<std::string> state_names_;
   std::vector<double> table_;
+  /// The field that was read last. Others may share its memory.
+  struct Made {
+    std::string name;
+    const float* field = nullptr;
+  } made_;
 };
 
 }  // namespace ultrasound

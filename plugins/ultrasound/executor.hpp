@@ -21,6 +21,11 @@ class Executor {
   virtual void run_planes(const PlanePass& pass, const Fields& fields, Interval planes) = 0;
   /// Queues a forward transform across the planes, the terms, and an inverse transform, for some columns.
   virtual void run_columns(const Terms& terms, Interval columns) = 0;
+
+  /// Nothing but the passes of one step is queued between these two, so the executor may hold them back until
+  /// the second.
+  virtual void begin_step() {}
+  virtual void end_step() {}
 };
 
 /// What an executor is built for.

@@ -159,6 +159,10 @@ void Medium::derive(Coefficient& result, const std::string& input, int staggered
   if (varies)
     part_.copy(packed, grid.input_planes(input, table ? part_.input("labels")->view : given.view, planes));
   if (table) translate_labels(input, scratch, packed.size());
+  const keel::Timed timed(
+      part_,
+      {"derive medium", 4.0 * static_cast<double>(grid.slab_size() * (other.values != nullptr ? 2 : 1) +
+                                                  (varies ? packed.size() : 0))});
   keel::for_each(part_, grid.slab_size(),
                  Derive<Formula>{problem_.model,
                                  static_cast<int>(grid.slab.begin),

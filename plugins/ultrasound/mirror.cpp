@@ -1,7 +1,8 @@
 #include "mirror.hpp"
 
+#include "run_kernel.hpp"
+
 #include <keel/fft/plan.hpp>
-#include <keel/for_each.hpp>
 
 namespace ultrasound {
 namespace {
@@ -75,14 +76,17 @@ Mirror::Mirror(const keel::Part& part, keel::Workspace& memory, const Axis& radi
 }
 
 void Mirror::unfold(const Terms& terms, Symmetry symmetry, Interval columns) const {
-  keel::for_each(
-      part_, lines_.points * columns.size(),
-      Unfold{lines_, {columns.begin - first_column_, columns.end - first_column_}, terms, symmetry});
+  // Spectrum 2 is made from spectrum 1, and folded into it again.
+  const double read = std::min(terms.chains(), 2);
+  run_kernel(part_, "unfold radius", lines_.points * columns.size(),
+             {8 * (read + 2 * terms.chains()), 12.0 * terms.chains()},
+             Unfold{lines_, {columns.begin - first_column_, columns.end - first_column_}, terms, symmetry});
 }
 
 void Mirror::fold(const Terms& terms, Interval columns) const {
-  keel::for_each(part_, lines_.points * columns.size(),
-                 Fold{lines_, {columns.begin - first_column_, columns.end - first_column_}, terms});
+  run_kernel(part_, "fold radius", lines_.points * columns.size(),
+             {8.0 * (terms.count + std::min(terms.count, 2)), 6.0 * terms.count},
+             Fold{lines_, {columns.begin - first_column_, columns.end - first_column_}, terms});
 }
 
 }  // namespace ultrasound

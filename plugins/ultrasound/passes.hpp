@@ -21,6 +21,11 @@ class Passes {
   void run_planes(const PlanePass& pass, const Fields& fields);
   /// `symmetry` is that of spectrum 1, and matters only in an axisymmetric problem.
   void run_columns(const Terms& terms, Symmetry symmetry = Symmetry::even);
+  /// Around the passes of one step.
+  void begin_step() {
+    if (part_.count() == 1 && !mirror_) executor_->begin_step();
+  }
+  void end_step() { executor_->end_step(); }
 
  private:
   bool moves_own_planes() const { return mirror_ || !executor_->reads_own_planes_in_place(); }

@@ -81,12 +81,15 @@ void Schedule::make_terms(keel::Workspace& memory, const Problem& problem) {
 }
 
 void Schedule::step(const Fields& fields) {
+  passes_.begin_step();
   update_velocity(fields);
   passes_.run_columns(divergence_, Symmetry::divergence);
   run_stage(kDensity, 0, fields);
-  if (absorption_.count == 0) return;
-  passes_.run_columns(absorption_);
-  run_stage(kPressure, 0, fields);
+  if (absorption_.count > 0) {
+    passes_.run_columns(absorption_);
+    run_stage(kPressure, 0, fields);
+  }
+  passes_.end_step();
 }
 
 void Schedule::start(Fields fields) {

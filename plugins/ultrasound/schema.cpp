@@ -145,6 +145,9 @@ class Builder {
 
   void sources() {
     add(input("p0_source_input", kReal, "Initial pressure.").in("Pa").shaped(kField).live());
+    add(option("source_gain", kReal, "A factor on every source but the initial pressure.")
+            .by_default("1")
+            .live());
     add(option("source_units", kChoice,
                "Whether signals are in Pa and m/s, or already scaled as in k-Wave's files.")
             .one_of("physical|scaled")
@@ -250,19 +253,22 @@ class Builder {
             .above(0));
     add(input("element_apodisation", kReal, "A factor on each element's transmit; by default 1.")
             .shaped(numbers)
-            .live());
+            .steerable());
     add(input("element_delay", kReal,
               "Delay of each element's transmit, on top of any for focusing or steering.")
             .in("s")
             .shaped(numbers)
             .at_least(0)
-            .live());
+            .steerable());
     add(input("focus", kReal, "A point at which the elements' waves arrive together.")
             .in("m")
             .shaped("vector")
-            .live()
+            .steerable()
             .geometry());
-    add(input("steering", kReal, "Or the direction of a plane wave.").shaped("vector").live().geometry());
+    add(input("steering", kReal, "Or the direction of a plane wave.")
+            .shaped("vector")
+            .steerable()
+            .geometry());
     add(option("focus_speed", kReal, "The speed assumed for those two; by default c0 at the first element.")
             .in("m/s")
             .above(0));

@@ -59,12 +59,13 @@ class Solver {
     envelopes_.reset();
     averages_.reset();
     fields_.pressure_limit = pressure_limit();
+    catalogue_.forget();
     step_ = 0;
   }
 
-  void update(const std::string& input) {
-    if (input == "p0_source_input") wave_.load_initial_pressure();
-    sources_.update(fields_.c0, input);
+  void update(const std::string& item) {
+    if (item == "p0_source_input") wave_.load_initial_pressure();
+    sources_.update(fields_.c0, item);
     fields_.pressure_limit =
         step_ == 0 ? pressure_limit() : std::max(fields_.pressure_limit, pressure_limit());
   }
@@ -72,6 +73,7 @@ class Solver {
   Index steps() const { return problem_.steps; }
 
   Index advance(Index steps) {
+    catalogue_.forget();
     for (const Index end = step_ + steps; step_ < end; ++step_) {
       Fields fields = fields_;
       // The host may look at the whole pressure between calls.
@@ -102,6 +104,9 @@ class Solver {
   void restore(const std::string& array, const keel::SavedRows& rows, Index steps) {
     step_ = steps;
     catalogue_.at(array).restore(rows);
+    if (array == "state/p")
+      admit_pressures(
+          {reinterpret_cast<const float*>(rows.view.data), static_cast<size_t>(rows.view.size())});
   }
 
   void resume(Index steps) {
@@ -136,13 +141,22 @@ class Solver {
 
   /// Even if all the energy that the sources can give met at one point of the stiffest material, the pressure
   /// would stay well below this. So a run that passes it is unstable, long before it overflows.
-  float pressure_limit() const {
+  float pressure_limit() const { return limit_for(wave_.pressure_bound() + sources_.pressure_bound()); }
+
+  /// A saved run may have been steered to weaker sources than those that made its field.
+  void admit_pressures(std::span<const float> saved) {
+    for (const float p : saved) {
+      if (std::abs(p) > fields_.pressure_limit)
+        fields_.pressure_limit = limit_for(std::abs(p) * std::sqrt(problem_.grid.given_points()));
+    }
+  }
+
+  float limit_for(double bound) const {
     const double contrast =
         problem_.c0.maximum / problem_.c0.minimum * std::sqrt(problem_.rho0.maximum / problem_.rho0.minimum);
     // In axisymmetry a point stands for a ring, and the outermost is this much larger than the innermost.
     const double rings = problem_.grid.axes[2].radial ? 8 * problem_.grid.axes[2].length : 1;
-    return static_cast<float>(std::min<double>(
-        10 * contrast * std::sqrt(rings) * (wave_.pressure_bound() + sources_.pressure_bound()), FLT_MAX));
+    return static_cast<float>(std::min<double>(10 * contrast * std::sqrt(rings) * bound, FLT_MAX));
   }
 
   keel::Part part_;

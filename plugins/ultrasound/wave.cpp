@@ -1,6 +1,6 @@
 #include "wave.hpp"
 
-#include <keel/for_each.hpp>
+#include "run_kernel.hpp"
 
 namespace ultrasound {
 namespace {
@@ -102,7 +102,8 @@ double Wave::pressure_bound() const {
 }
 
 void Wave::start(const Fields& fields) const {
-  keel::for_each(part_, problem_.grid.slab_size(), Start{problem_.model, fields, initial_});
+  run_kernel(part_, "initial pressure", problem_.grid.slab_size(),
+             {problem_.model.varying_speed != 0 ? 16.0 : 12.0, 6}, Start{problem_.model, fields, initial_});
 }
 
 void Wave::publish(Catalogue& catalogue, float* spare) const {

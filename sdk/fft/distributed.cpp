@@ -38,12 +38,15 @@ void DistributedFft::transform(bool inverse) {
   const int self = slabs_.self;
   const auto within_planes = [&](int chunk) {
     const Interval z = slabs_.plane_chunk(self, chunk);
-    if (z.size() > 0)
-      engine_->planes(slab_ + (z.begin - planes().begin) * slabs_.slab_stride, z.size(), inverse);
+    if (z.size() == 0) return;
+    const Timed timed = timed_transforms(part_, true, z.size(), Index{size_.nx} * size_.ny, size_.real);
+    engine_->planes(slab_ + (z.begin - planes().begin) * slabs_.slab_stride, z.size(), inverse);
   };
   const auto across_planes = [&](int chunk) {
     const Interval c = slabs_.column_chunk(self, chunk);
-    if (c.size() > 0) engine_->columns(columns_ + (c.begin - slabs_.columns[self].begin), c.size(), inverse);
+    if (c.size() == 0) return;
+    const Timed timed = timed_transforms(part_, false, c.size(), size_.nz, false);
+    engine_->columns(columns_ + (c.begin - slabs_.columns[self].begin), c.size(), inverse);
   };
   const auto transpose = [&](auto add) {
     return [this, add](int chunk) {

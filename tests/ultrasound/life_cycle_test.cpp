@@ -1,6 +1,7 @@
 // The ultrasound solver as a host drives it.
 #include "ultrasound/scenarios.hpp"
 
+#include <map>
 #include <numeric>
 #include <thread>
 
@@ -119,6 +120,58 @@ TEST_CASE("full physics at 256^3 needs at most 76 bytes a point, shared evenly")
   if (context.devices().front().device.type != context.devices().back().device.type) return;
   for (int i = 0; i < parts; ++i)
     CHECK(static_cast<double>(solver.estimate(i)) / (1 << 24) < 1.05 * bytes / parts);
+}
+
+TEST_CASE("the efficiency report names the passes and counts their bytes, and changes no result") {
+  const Context context(config());
+  Solver solver = ultrasound(context);
+  std::vector<float> start(size_t{16} * 24 * 32);
+  start[1000] = 1;
+  solver.set("Nx", 32)
+      .set("Ny", 24)
+      .set("Nz", 16)
+      .set("dx", 1e-4)
+      .set("Nt", 6)
+      .set("c0", 1500)
+      .set("rho0", 1000);
+  solver.set("pml_x_size", 0)
+      .set("pml_y_size", 0)
+      .set("pml_z_size", 0)
+      .lend("p0_source_input", start, {16, 24, 32});
+  const std::vector<float> plain = solver.run().read("p_final");
+  solver.reset().advance(1).set_profiling(true).run();
+  std::map<std::string, double> bytes;
+  for (int device = 0; device < std::ssize(context.devices()); ++device) {
+    for (const keel_kernel_profile& kernel : solver.profile(device).kernels) {
+      if (kernel.operations > 0) bytes[kernel.name] += kernel.bytes / 5;
+      CHECK(kernel.useful_share <= 1);
+    }
+  }
+  CHECK(solver.read("p_final") == plain);
+  // A row of a half spectrum is padded to 20 complex numbers. The three velocities are read and written.
+  constexpr double field = 4 * 32 * 24 * 16;
+  constexpr double spectrum = 8 * 20 * 24 * 16;
+  const bool fused = solver.text("executor") != "cufft";
+  CHECK(bytes["velocity"] == doctest::Approx(6 * field + (fused ? 5 : 6) * spectrum));
+  CHECK(bytes["divergence"] == doctest::Approx(6 * spectrum));
+  CHECK(bytes["gradient"] == doctest::Approx((fused ? 3 : 6) * spectrum));
+  CHECK(bytes.size() == (fused ? 4 : 6));
+}
+
+TEST_CASE_FIXTURE(Fixture, "a derived field follows the run, whatever was read before it") {
+  solver.set("frequency", 1e5)
+      .request("p_min_all")
+      .request("peak_negative_pressure")
+      .request("mechanical_index")
+      .prepare();
+  for (const int64_t steps : {busy().record_start + 1, busy().steps}) {
+    const std::vector<float> first = solver.advance(steps).read("peak_negative_pressure");
+    std::vector<float> expected = solver.read("p_min_all");
+    for (float& p : expected) p = std::max(0.F, -p);
+    CHECK(first == expected);
+    CHECK(solver.read("mechanical_index") != expected);
+    CHECK(solver.read("peak_negative_pressure") == expected);
+  }
 }
 
 TEST_CASE_FIXTURE(Fixture, "a new signal needs no new plan") {

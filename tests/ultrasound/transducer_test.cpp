@@ -1,11 +1,16 @@
 // Arrays, transmits and receives.
 #include "support/backend.hpp"
 
+#include <keel/steering.hpp>
+
+#include <future>
 #include <numbers>
+#include <sstream>
 
 namespace test {
 namespace {
 
+using keel::api::Steering;
 using std::numbers::pi;
 constexpr double kSpacing = 2e-4;
 
@@ -34,6 +39,10 @@ struct Probe {
   std::vector<double> centre{1.1e-3, 4.7e-3};
   std::vector<double> focus{8e-3, 6e-3};
 };
+
+void queue(Steering& steering, const std::string& name, const std::vector<double>& values, int64_t step) {
+  steering.set(name, keel::api::tensor_of(values.data(), {std::ssize(values)}), step);
+}
 
 }  // namespace
 
@@ -176,6 +185,162 @@ TEST_CASE_FIXTURE(Probe,
 
   solver.set("element_delay", 1e-7).reset();
   expect_error(KEEL_ERROR_STATE, {"streaming", "p_elements"}, [&] { solver.run(); });
+}
+
+TEST_CASE_FIXTURE(Probe, "a focus moved in mid-run settles to the field of a run that always had it") {
+  const std::vector<double> other{8e-3, 3e-3};
+  const auto at = [](const std::vector<float>& field, int y) { return field[size_t{60} * y + 40]; };
+  solver.set("Nt", 800).set("element_pressure", 1e4).request("p_amplitude");
+  const std::vector<float> stayed = solver.lend("focus", focus).run().read("p_amplitude");
+  const std::vector<float> always = solver.lend("focus", other).reset().run().read("p_amplitude");
+  Steering steering(solver.lend("focus", focus).reset());
+  queue(steering, "focus", other, 300);
+  const std::vector<float> moved = solver.run().read("p_amplitude");
+  CHECK(at(stayed, 30) > 3 * at(stayed, 15));
+  CHECK(at(moved, 15) > 3 * at(moved, 30));
+  // Sound has had twice the time to cross the grid. In 2D a faint wake of the change remains.
+  CHECK(relative_error(moved, always) < 2e-3);
+}
+
+TEST_CASE_FIXTURE(Probe, "a change of amplitude acts from its step on, and scales the field") {
+  solver.set("Nt", 90).set("element_pressure", 1e4).lend("focus", focus);
+  Steering steering(solver);
+  const auto field_with = [&](const std::string& name, double usual, double value) {
+    steering.set(name, value, 40);
+    std::vector<float> field = solver.prepare().run().read("p_final");
+    solver.set(name, usual);
+    return field;
+  };
+  const std::vector<float> whole = solver.run().read("p_final");
+  const std::vector<float> before = field_with("element_pressure", 1e4, 0);
+  REQUIRE(relative_error(before, whole) > 0.5);
+  std::vector<double> expected;
+  for (size_t i = 0; i < whole.size(); ++i) expected.push_back(before[i] - 3.0 * (whole[i] - before[i]));
+  // The medium is linear, so only rounding is left.
+  CHECK(relative_error(field_with("element_pressure", 1e4, -3e4), expected) < 1e-5);
+  CHECK(relative_error(field_with("element_apodisation", 1, -3), expected) < 1e-5);
+  CHECK(relative_error(field_with("source_gain", 1, -3), expected) < 1e-5);
+}
+
+TEST_CASE("a gain from some step on is the same as a signal scaled from that sample on") {
+  const Context context(config());
+  const std::vector<int> points{100, 101, 150};
+  for (const std::string name : {"p_source_input", "ux_source_input"}) {
+    for (const char* mode : {"additive", "additive_no_correction", "dirichlet"}) {
+      for (const int64_t columns : {1, 3}) {
+        INFO(name, " ", std::string(mode), " ", columns);
+        std::vector<double> signal(20 * columns);
+        for (size_t i = 0; i < signal.size(); ++i) signal[i] = std::sin(0.3 * static_cast<double>(i));
+        Solver solver = ultrasound(context);
+        solver.set("Nx", 16)
+            .set("Ny", 12)
+            .set("dx", kSpacing)
+            .set("Nt", 24)
+            .set("c0", 1500)
+            .set("rho0", 1000);
+        solver.lend(name.substr(0, 1) + "_source_index", points)
+            .set(name.substr(0, 1) + "_source_mode", mode);
+        Steering steering(solver.lend(name, signal, {20, columns}));
+        // So large a gain would count as an instability, if the check did not follow it.
+        steering.set("source_gain", 1e6, 9);
+        const std::vector<float> steered = solver.run().read("p_final");
+        for (size_t i = 9 * columns; i < signal.size(); ++i) signal[i] *= 1e6;
+        CHECK(relative_error(steered, solver.set("source_gain", 1).run().read("p_final")) < 1e-5);
+      }
+    }
+  }
+}
+
+TEST_CASE_FIXTURE(Probe, "a steered run replays to the same bits however it is advanced") {
+  Probe second;
+  for (Probe* probe : {static_cast<Probe*>(this), &second})
+    probe->solver.set("Nt", 60).set("element_pressure", 1e4).request("p_elements").prepare();
+  Steering steering(solver);
+  solver.advance(7);
+  queue(steering, "focus", focus, KEEL_NEXT_STEP);
+  solver.advance(12);
+  queue(steering, "element_apodisation", {1, 2, 3, 4, 5, 6, 7, 8, 8, 7, 6, 5, 4, 3, 2, 1}, KEEL_NEXT_STEP);
+  steering.set("source_gain", 0.5, 33);
+  steering.set("element_delay", 1e-7, 41);
+  while (solver.steps_left().size() > 0) solver.advance(1);
+  REQUIRE(steering.log().size() == 4);
+  for (const keel_change& change : steering.log()) CHECK(change.refusal == nullptr);
+
+  Steering replay(second.solver);
+  replay.replay(steering.log());
+  const std::vector<float> field = solver.read("p_final");
+  CHECK(second.solver.run().read("p_final") == field);
+  CHECK(second.solver.read("p_elements") == solver.read("p_elements"));
+}
+
+TEST_CASE_FIXTURE(Probe, "a snapshot of a running solver is a part of the field at its step") {
+  solver.set("Nt", 40).set("element_pressure", 1e4).lend("focus", focus).request("p_elements");
+  const std::vector<float> field = solver.prepare().advance(25).read("p_final");
+  Steering steering(solver.reset());
+  steering.step(25);
+  std::future<void> run = std::async(std::launch::async, [&] { solver.run(); });
+  while (steering.state().steps_done < 25 &&
+         run.wait_for(std::chrono::milliseconds(1)) == std::future_status::timeout) {
+  }
+  const auto whole = steering.snapshot("p_final", {{0, 0}, {1, 1}, {48, 60}});
+  const auto sample = steering.snapshot("p_final", {{1, 2}, {5, 3}, {10, 4}});
+  steering.resume();
+  run.get();
+  CHECK(whole.step == 25);
+  CHECK(whole.values == field);
+  REQUIRE(peak(sample.values) > 0);
+  for (size_t i = 0; i < 40; ++i) CHECK(sample.values[i] == field[(1 + i / 4 * 5) * 60 + 2 + i % 4 * 3]);
+}
+
+TEST_CASE_FIXTURE(Probe, "a refused change leaves the run as it was") {
+  std::vector<double> signal(80);
+  std::vector<double> shrill(80);
+  for (int i = 0; i < 80; ++i) {
+    signal[i] = std::sin(pi * i / 20);
+    shrill[i] = i % 2 == 0 ? 1 : -1;
+  }
+  const std::vector<double> direction{1, 0.2};
+  solver.unset("frequency").set("Nt", 50).lend("element_signal", signal).set("signal_rate", 4e7);
+  const std::vector<float> untouched = solver.lend("steering", direction).run().read("p_final");
+  Steering steering(solver.reset());
+  queue(steering, "element_signal", shrill, 5);
+  queue(steering, "steering", {0, 0}, 10);
+  queue(steering, "steering", {1, 0, 0}, 10);
+  queue(steering, "focus", focus, 15);
+  queue(steering, "element_delay", {1e-7, 2e-7}, 20);
+  queue(steering, "element_apodisation", {1, 2, 3}, 20);
+  CHECK(solver.run().read("p_final") == untouched);
+  REQUIRE(steering.log().size() == 6);
+  for (const keel_change& change : steering.log())
+    CHECK(std::string(change.refusal != nullptr ? change.refusal : "").find(change.name) !=
+          std::string::npos);
+  expect_refusal({"element_signal", "cannot carry"}, [&] { solver.lend("element_signal", shrill); });
+  CHECK(solver.reset().run().read("p_final") == untouched);
+
+  queue(steering, "focus", focus, 3);
+  solver.unset("element_signal").unset("steering").run();
+  REQUIRE(steering.log().back().refusal != nullptr);
+  CHECK(std::string(steering.log().back().refusal).find("do not transmit") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Probe, "a run that was steered to silence goes on from its saved state") {
+  Steering steering(solver.set("Nt", 60).set("element_pressure", 1e4).prepare());
+  steering.set("source_gain", 0.0, 30);
+  std::stringstream saved;
+  solver.advance(40).save(saved);
+  const std::vector<float> field = solver.run().read("p_final");
+  REQUIRE(peak(field) > 100);
+  CHECK(solver.prepare().restore(saved).run().read("p_final") == field);
+}
+
+TEST_CASE_FIXTURE(Probe, "a lone element gives the field of an array in which the others are silent") {
+  std::vector<double> gains(16);
+  gains[0] = 2;
+  solver.set("Nt", 60).set("element_pressure", 1e4).set("element_delay", 1e-7);
+  const std::vector<float> among = solver.lend("element_apodisation", gains).run().read("p_final");
+  centre[1] = 0.95e-3;
+  solver.set("array_elements", 1).set("element_apodisation", 2);
+  CHECK(relative_error(solver.run().read("p_final"), among) < 1e-5);
 }
 
 TEST_CASE_FIXTURE(Probe, "settings that describe another probe are refused") {

@@ -45,6 +45,7 @@ class Job final : public Task {
     file.set_attribute("file_type", "keel_result");
     file.set_attribute("format_version", "1");
     file.set_attribute("created_by", fmt::format("Keel {}", keel_version()));
+    file.set_attribute("geometry", solver_.text("geometry"));
     const int dimensions = solver_.integer("Nz") > 1 ? 3 : 2;
     for (const char* name : {"Nt", "dt", "record_start", "dx", "dy", "dz"}) {
       if (dimensions == 3 || std::string_view(name) != "dz") write_number(file, name, solver_.real(name));

@@ -21,8 +21,9 @@ inline constexpr int kWhole = -1;
 /// The targets share out each row, in order. Only the leading rank has any.
 using Destination = std::vector<Target>;
 
-/// About how many values are moved at once.
-inline constexpr int64_t kBlockValues = int64_t{1} << 22;
+/// About how many values are moved at once: few enough that the buffers stay in the cache, and that a run
+/// does not end by waiting long for the last of them.
+inline constexpr int64_t kBlockValues = int64_t{1} << 20;
 inline int64_t block_rows(int64_t row_size) {
   return std::max<int64_t>(1, kBlockValues / std::max<int64_t>(1, row_size));
 }

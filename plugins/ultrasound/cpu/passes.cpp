@@ -38,7 +38,8 @@ struct TileFactors {
   }
 };
 
-void transform_across_rows(const Machine& machine, const Term& term, Index plane, bool inverse, Work work) {
+void transform_across_rows(const Machine& machine, const Term& term, Index plane, bool inverse,
+                           const Work& work) {
   const int pitch = machine.model.spectrum_pitch();
   const LinePlan& plan = machine.plans[1];
   for (int kx = 0; kx < pitch; kx += kPlaneTile) {
@@ -153,7 +154,7 @@ void apply_stage(const Model& m, const Fields& f, int copy, int first_row, int r
 
 /// Runs a stage on at most kRows rows, which lie in one plane or, in 2D, are consecutive planes.
 template <class Stage>
-void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Work scratch) {
+void run_rows(const PlaneJob& job, int copy, int first_row, int rows, const Work& scratch) {
   const Model& m = job.machine.model;
   const Spectra& s = job.machine.spectra;
   const LinePlan& plan = job.machine.plans[0];
@@ -187,7 +188,7 @@ void run_rows(const PlaneJob& job, int copy, int first_row, int rows, Work scrat
 }
 
 template <class Stage>
-void run_plane_items(const PlaneJob& job, Interval items, Work scratch) {
+void run_plane_items(const PlaneJob& job, Interval items, const Work& scratch) {
   const Model& m = job.machine.model;
   const StageShape shape = Stage::shape(m);
   const Index planes_per_item = m.dimensions == 3 ? 1 : kRowsPerItem;
@@ -217,13 +218,19 @@ void apply_term(const Machine& machine, const Term& given, Index first_column, i
   const int halvings = Halved ? machine.model.halvings : 0;
   const int length = machine.model.length[2];
   const TileFactors factors(machine, term, first_column, lines);
+  V radials[kColumnTile / C::count];
   // Frequencies k and -k share their radial factor.
   for (int k = 0, last = length - machine.model.axisymmetric; 2 * k <= last; ++k) {
     const int mirror = last - k < length ? last - k : 0;
-    const float theta2 = machine.spectra.theta2[2][k];
+    // Both lanes of a complex number need the same factor, so the odd lanes compute that of the next k.
+    const V theta2 = V::pairs(machine.spectra.theta2[2] + k);
     const auto multiply = [&](auto by_factor) KEEL_LAMBDA {
       for (Index line = 0; line < lines; line += C::count) {
-        const V radial = radial_factor(Kind, term, V::load(factors.theta2 + 2 * line) + theta2, halvings);
+        V& both = radials[line / C::count];
+        if (k % 2 == 0)
+          both = radial_factor(Kind, term, V::load(factors.theta2 + 2 * line) + theta2, halvings);
+        const V radial = even_lanes(both);
+        both = swap_pairs(both);
         const C low = by_factor(C{C::load(from[k] + line).f * radial}, line, 0);
         const C high = by_factor(C{C::load(from[mirror] + line).f * radial}, line, 1);
         low.store(to[k] + line);
@@ -262,8 +269,8 @@ void run_columns(const ColumnJob& job, Interval items, int worker) {
   keel::simd::PrefetchQueue ahead;
   const Work work{product[plan.length], ahead};
   for (Index item = items.begin; item < items.end; ++item) {
-    const Index column = job.columns.begin + item * kColumnTile;
-    const auto lines = static_cast<int>(keel::smaller<Index>(kColumnTile, job.columns.end - column));
+    const Index column = job.columns.begin + item * job.tile;
+    const auto lines = static_cast<int>(keel::smaller<Index>(job.tile, job.columns.end - column));
     const auto stored = [&](int index) KEEL_LAMBDA {
       return Lines{s.columns[index] + (column - s.first_column), s.column_stride};
     };
@@ -275,8 +282,8 @@ void run_columns(const ColumnJob& job, Interval items, int worker) {
         while (next < job.terms.count && !job.terms.starts_chain(next)) ++next;
         ahead.clear();
         ahead.add(stored(job.terms.term[next % job.terms.count].from).data +
-                      (next < job.terms.count ? 0 : kColumnTile),
-                  kColumnTile * sizeof(Complex), plan.length, s.column_stride * Index{sizeof(Complex)});
+                      (next < job.terms.count ? 0 : job.tile),
+                  job.tile * Index{sizeof(Complex)}, plan.length, s.column_stride * Index{sizeof(Complex)});
         transform<kW, false>(plan, stored(term.from), spectrum, lines, work);
       }
       const Lines result = term.to == term.from ? spectrum : product;

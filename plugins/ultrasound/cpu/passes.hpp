@@ -36,6 +36,8 @@ struct ColumnJob {
   Machine machine;
   Terms terms;
   Interval columns;
+  /// A multiple of 8, up to `kColumnTile`.
+  int tile = kColumnTile;
 };
 
 template <keel::simd::Isa Set>

@@ -1,5 +1,6 @@
 // Runs the passes as cuFFT transforms with pointwise kernels between them, for grids that the fused kernels
 // do not take. Real rows are transformed in place, in the memory of their spectra.
+#include "cost.hpp"
 #include "cuda/executors.hpp"
 #include "cuda/quad.hpp"
 #include "step/stages.hpp"
@@ -84,19 +85,25 @@ class CufftExecutor final : public Executor {
     const auto start = [&](int spectrum) { return s_.slab[spectrum] + planes.begin * s_.slab_stride; };
     if (pass.inverse.count > 0 && pass.inverse.term[0].factor != nullptr) {
       const Interval plane{0, s_.slab_stride};
+      // Only the first chain has factors.
+      const keel::Timed timed = timed_as(part_, [&] {
+        return terms_cost({2, {pass.inverse.term[0], pass.inverse.term[1]}}, planes.size() * plane.size());
+      });
       keel::for_each(part_, planes.size() * plane.size(),
                      ApplyTerms{m_, s_, pass.inverse, {start(0), start(1), start(2)}, s_.slab_stride, plane});
     }
     for (int copy = 0; copy < shape.copies; ++copy) {
       for (int i = 0; i < shape.inputs; ++i)
-        transforms_.planes(start(pass.first_spectrum + copy + i), planes.size(), true);
+        transform_planes(start(pass.first_spectrum + copy + i), planes.size(), true);
       visit_stage(pass.stage, [&](auto stage) {
+        const keel::Timed timed =
+            timed_as(part_, [&] { return stage_cost(m_, pass.stage, copy, fields, planes); });
         keel::for_each(part_, planes.size() * m_.length[1] * (m_.pitch() / 4),
                        ApplyStage<decltype(stage)>{m_, fields, s_, pass.first_spectrum, copy,
                                                    planes.begin * m_.length[1]});
       });
       for (int i = 0; i < shape.outputs; ++i)
-        transforms_.planes(start(pass.first_spectrum + copy + i), planes.size(), false);
+        transform_planes(start(pass.first_spectrum + copy + i), planes.size(), false);
     }
   }
 
@@ -104,14 +111,29 @@ class CufftExecutor final : public Executor {
     if (columns.size() == 0) return;
     const auto start = [&](int spectrum) { return s_.columns[spectrum] + (columns.begin - s_.first_column); };
     for (int i = 0; i < terms.count; ++i) {
-      if (terms.starts_chain(i)) transforms_.columns(start(terms.term[i].from), columns.size(), false);
+      if (terms.starts_chain(i)) transform_columns(start(terms.term[i].from), columns.size(), false);
     }
-    keel::for_each(part_, m_.length[2] * columns.size(),
-                   ApplyTerms{m_, s_, terms, {start(0), start(1), start(2)}, s_.column_stride, columns});
-    for (int i = 0; i < terms.count; ++i) transforms_.columns(start(terms.term[i].to), columns.size(), true);
+    {
+      const Index points = m_.length[2] * columns.size();
+      const keel::Timed timed = timed_as(part_, [&] { return terms_cost(terms, points); });
+      keel::for_each(part_, points,
+                     ApplyTerms{m_, s_, terms, {start(0), start(1), start(2)}, s_.column_stride, columns});
+    }
+    for (int i = 0; i < terms.count; ++i) transform_columns(start(terms.term[i].to), columns.size(), true);
   }
 
  private:
+  void transform_planes(Complex* first, Index count, bool inverse) const {
+    const keel::Timed timed =
+        keel::fft::timed_transforms(part_, true, count, Index{m_.length[0]} * m_.length[1], true);
+    transforms_.planes(first, count, inverse);
+  }
+
+  void transform_columns(Complex* first, Index count, bool inverse) const {
+    const keel::Timed timed = keel::fft::timed_transforms(part_, false, count, m_.length[2], false);
+    transforms_.columns(first, count, inverse);
+  }
+
   keel::Part part_;
   Model m_;
   Spectra s_;

@@ -1,4 +1,5 @@
 // Runs each pass as one kernel, compiled for the problem at hand.
+#include "cost.hpp"
 #include "cuda/compiler.hpp"
 #include "cuda/executors.hpp"
 #include "cuda/fused_plan.hpp"
@@ -20,6 +21,16 @@ int attribute(cudaDeviceAttr which, int device) {
   return value;
 }
 
+/// A block counts by the share of its tile that lies within the grid.
+double useful_blocks(const PlaneLaunch& launch, const KernelShape& kernel) {
+  const Model& m = kernel.model;
+  const double across = static_cast<double>(launch.blocks[kInverseColumns] + launch.blocks[kForwardColumns]) /
+                        launch.column_tiles;
+  const double along = static_cast<double>(launch.blocks[kRows]) / launch.row_tiles;
+  return launch.planes *
+         (across * m.spectrum_pitch() / kernel.columns.lines + along * m.length[1] / (2 * kernel.rows.lines));
+}
+
 /// A compiled kernel, loaded on the current device.
 class Kernel {
  public:
@@ -38,6 +49,10 @@ class Kernel {
     check(driver().load(&module_, binary.data()), "load a kernel");
     check(driver().find(&function_, module_, kKernelName), "find a kernel");
     check(driver().set(function_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared), "size a kernel");
+  }
+
+  Cost counted(const Cost& cost, double useful_blocks, double blocks) const {
+    return with_threads(cost, useful_blocks * shape.threads, blocks * shape.threads);
   }
 
   /// With `early`, the launch may start while the one before it drains.
@@ -85,7 +100,8 @@ class FusedExecutor final : public Executor {
  public:
   FusedExecutor(const keel::Part& part, keel::Workspace& memory, const Workload& work, const Gpu& gpu,
                 int architecture)
-      : gpu_(gpu),
+      : part_(part),
+        gpu_(gpu),
         spectra_(work.spectra),
         stream_(static_cast<CUstream>(part.info().streams[KEEL_STREAM_COMPUTE])),
         early_(architecture >= 90) {
@@ -133,14 +149,19 @@ class FusedExecutor final : public Executor {
     launch.counters = counters_;
     const int resident = kernel.resident * gpu_.multiprocessors;
     divide_launch(launch, kernel.shape, shape_of(pass.stage, kernel.shape.model), planes, resident, gpu_);
-    if (counters_ == 0 || launch.round_size() * launch.groups > 2U * resident) {
+    const bool chained = counters_ == 0 || launch.round_size() * launch.groups > 2U * resident;
+    if (!chained) launch.counters = launch.lag = 0;
+    const keel::Timed timed = timed_as(part_, [&] {
+      return kernel.counted(plane_pass_cost(kernel.shape.model, pass, fields, planes),
+                            useful_blocks(launch, kernel.shape), launch.block_count());
+    });
+    if (chained) {
       kernel.launch(launch.block_count(), &launch, stream_, early_);
       return std::swap(finished_[0], finished_[1]);
     }
     // With so few blocks, most would only wait: a launch for each role is quicker.
     for (int role = 0; role < kRoles; ++role) {
       PlaneLaunch single = launch;
-      single.counters = single.lag = 0;
       for (int other = 0; other < kRoles; ++other)
         single.blocks[other] = other == role ? launch.blocks[role] : 0;
       if (single.blocks[role] > 0) kernel.launch(single.block_count(), &single, stream_, early_);
@@ -151,11 +172,17 @@ class FusedExecutor final : public Executor {
     if (columns.size() == 0) return;
     const Kernel& kernel = column_kernels_[terms.term[0].radial];
     ColumnLaunch launch{spectra_, terms, plans_[2], columns, static_cast<unsigned>(terms.chains())};
-    kernel.launch(keel::divide_up<Index>(columns.size(), kernel.shape.columns.lines) * launch.chains, &launch,
-                  stream_, early_);
+    const int lines = kernel.shape.columns.lines;
+    const unsigned blocks = keel::divide_up<Index>(columns.size(), lines) * launch.chains;
+    const keel::Timed timed = timed_as(part_, [&] {
+      return kernel.counted(column_pass_cost(kernel.shape.model, terms, columns),
+                            static_cast<double>(columns.size() * launch.chains) / lines, blocks);
+    });
+    kernel.launch(blocks, &launch, stream_, early_);
   }
 
  private:
+  keel::Part part_;
   Gpu gpu_;
   Spectra spectra_;
   CUstream stream_;

@@ -1,6 +1,6 @@
 #include "record/averages.hpp"
 
-#include <keel/for_each.hpp>
+#include "run_kernel.hpp"
 
 #include <numbers>
 
@@ -237,16 +237,19 @@ void Averages::record(Index step, Schedule& schedule) const {
                            problem_.dt * static_cast<double>(step);
       const Complex turn{static_cast<float>(2 * share * std::cos(angle)),
                          static_cast<float>(-2 * share * std::sin(angle))};
-      keel::for_each(part_, size_, AddHarmonic{fields_.p, turn, harmonics_[h][0], harmonics_[h][1]});
+      run_kernel(part_, "add harmonic", size_, {20, 4},
+                 AddHarmonic{fields_.p, turn, harmonics_[h][0], harmonics_[h][1]});
     }
     for (int c = 0; c < problem_.grid.dimensions && wants_intensity_; ++c) {
       schedule.unstagger(c, fields_.u[c], scratch_, nullptr, false);
-      keel::for_each(part_, size_, AddFlux{scratch_, fields_.p, previous_, weight, intensity_[c]});
+      run_kernel(part_, "add intensity", size_, {20, 5},
+                 AddFlux{scratch_, fields_.p, previous_, weight, intensity_[c]});
     }
     if (wants_heat_)
-      keel::for_each(part_, size_, AddMoments{fields_.p, previous_, weight, moments_[0], moments_[1]});
+      run_kernel(part_, "add moments", size_, {24, 7},
+                 AddMoments{fields_.p, previous_, weight, moments_[0], moments_[1]});
   }
-  if (previous_ != nullptr) keel::for_each(part_, size_, Scale{fields_.p, 1, previous_});
+  if (previous_ != nullptr) run_kernel(part_, "keep pressure", size_, {8}, Scale{fields_.p, 1, previous_});
 }
 
 }  // namespace ultrasound

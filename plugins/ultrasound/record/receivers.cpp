@@ -1,6 +1,8 @@
 #include "record/receivers.hpp"
 
-#include <keel/for_each.hpp>
+#include "run_kernel.hpp"
+
+#include <utility>
 
 namespace ultrasound {
 namespace {
@@ -51,10 +53,13 @@ Receivers::Receivers(const keel::Part& part, keel::Workspace& memory, Footprints
 
 void Receivers::sample(const float* field, float* row) const {
   const float* values = field;
+  Index terms = std::ssize(host_places_);
   for (const Level& level : levels_) {
     float* const results = &level == &levels_.back() ? row : level.results;
-    keel::for_each(part_, level.sums,
-                   Sum{level.starts, values, values == field ? places_ : nullptr, weights_, results});
+    const double each = ratio(std::exchange(terms, level.sums), level.sums);
+    run_kernel(part_, "receivers", level.sums,
+               values == field ? Work{12 + 16 * each, 2 * each} : Work{12 + 4 * each, each},
+               Sum{level.starts, values, values == field ? places_ : nullptr, weights_, results});
     values = results;
   }
 }

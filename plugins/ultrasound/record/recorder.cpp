@@ -1,6 +1,6 @@
 #include "record/recorder.hpp"
 
-#include <keel/for_each.hpp>
+#include "run_kernel.hpp"
 
 #include <utility>
 
@@ -28,6 +28,18 @@ struct Sample {
       trace.squares[i] = static_cast<float>(sum);
       trace.lost[i] = static_cast<float>(sum - static_cast<float>(sum));
     }
+  }
+
+  void run(const keel::Part& part, Index sensors) const {
+    Work each{sizeof *places};
+    for (const Trace& trace : traces) {
+      each.bytes += (trace.any() ? 4 : 0) + (trace.row != nullptr ? 4 : 0);
+      for (const float* kept : {trace.maximum, trace.minimum, trace.squares, trace.lost}) {
+        each.bytes += kept != nullptr ? 8 : 0;
+        each.operations += kept != nullptr ? 1 : 0;
+      }
+    }
+    run_kernel(part, "sensors", sensors, each, *this);
   }
 };
 
@@ -197,15 +209,14 @@ void Recorder::record(Index step, Schedule& schedule, const Fields& fields) cons
     sample.traces[v] = traces_[v];
     sample.traces[v].row = row(kVariableNames[v]);
   }
-  keel::for_each(part_, sensors_.own_count(), sample);
+  sample.run(part_, sensors_.own_count());
   for (const auto& [name, receivers] : receivers_) receivers.sample(fields.p, row(name));
   for (int c = 0; c < 3 && unstaggered_ != nullptr; ++c) {
     const std::string name = kVariableNames[c] + std::string(kUnstaggered);
     if (!series_.contains(name)) continue;
     schedule.unstagger(c, fields.u[c], unstaggered_, rows_, true);
-    keel::for_each(
-        part_, sensors_.own_count(),
-        Sample{sensors_.places(), {unstaggered_}, {{row(name), nullptr, nullptr, nullptr, nullptr}}});
+    Sample{sensors_.places(), {unstaggered_}, {{row(name), nullptr, nullptr, nullptr, nullptr}}}.run(
+        part_, sensors_.own_count());
   }
 }
 

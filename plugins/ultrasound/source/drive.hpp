@@ -17,7 +17,7 @@ class Drive {
   virtual Mode mode() const = 0;
   virtual bool plays_at(Index step) const = 0;
   /// Takes in the inputs: all of them at first, with no `changed`, and then a live one that has been
-  /// replaced.
+  /// replaced. If it refuses that one, it has changed nothing.
   virtual void load(Map speed, const std::string& changed) = 0;
   /// Writes each point's value in `step` to `field`, or adds it. With no step, the signal counts as 1.
   virtual void scatter(std::optional<Index> step, Map speed, float* field, bool add) const = 0;
@@ -26,8 +26,10 @@ class Drive {
 
   /// Its points in the slab.
   virtual const std::vector<Index>& places() const = 0;
-  /// The signal, if every point plays the same sample in a step; else null.
-  virtual const float* common_signal() const { return nullptr; }
+  /// Whether every point plays the same sample in a step,
+  virtual bool plays_in_unison() const = 0;
+  /// and if so, where on the device that will be for the work queued next.
+  virtual const float* common_sample(Index step) const = 0;
 };
 
 }  // namespace ultrasound

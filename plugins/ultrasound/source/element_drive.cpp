@@ -1,9 +1,8 @@
 #include "source/element_drive.hpp"
 
 #include "footprint.hpp"
+#include "run_kernel.hpp"
 #include "source/signal_checks.hpp"
-
-#include <keel/for_each.hpp>
 
 namespace ultrasound {
 namespace {
@@ -51,7 +50,7 @@ struct Radiate {
   const Index* starts;
   const int* elements;
   const float* weights;
-  const float* amplitudes;
+  const float* amplitudes;  ///< Null for 1.
   Map speed;
   float gain;
   float* field;
@@ -60,7 +59,7 @@ struct Radiate {
   KEEL_INLINE void operator()(Index i) const {
     float sum = 0;
     for (Index entry = starts[i]; entry < starts[i + 1]; ++entry)
-      sum += weights[entry] * amplitudes[elements[entry]];
+      sum += weights[entry] * (amplitudes != nullptr ? amplitudes[elements[entry]] : 1);
     const Index at = places[i];
     const float value = gain * sum / (speed.values != nullptr ? speed.values[at] : speed.uniform);
     field[at] = add ? field[at] + value : value;
@@ -147,6 +146,7 @@ void ElementDrive::lay_out_weights(keel::Workspace& memory) {
     weights.push_back(entry.weight);
   }
   starts.push_back(std::ssize(weights));
+  entry_count_ = std::ssize(weights);
   places_ = memory.keep(host_places_);
   starts_ = memory.keep(starts);
   entry_elements_ = memory.keep(elements);
@@ -195,15 +195,19 @@ void ElementDrive::load(Map speed, const std::string& changed) {
     part_.resolve("focus_speed", focus_speed_);
   }
   if (signal_ != nullptr && due("element_signal")) {
+    if (problem_.frequency == 0) check_band(part_, problem_, waveform_.sample_rate, waveform_.columns);
     part_.copy(keel::View::of(signal_, part_.device(), {waveform_.samples, waveform_.columns}),
                part_.input("element_signal")->view);
-    if (problem_.frequency == 0) check_band(part_, problem_, waveform_.sample_rate, waveform_.columns);
   }
   if (signal_ == nullptr) waveform_.pressure = static_cast<float>(part_.input("element_pressure")->maximum);
   if (due("element_apodisation"))
     part_.upload(apodisation_, read_numbers(part_, "element_apodisation", std::ssize(elements_), 1));
   if (due("element_delay")) own_delays_ = read_numbers(part_, "element_delay", std::ssize(elements_), 0);
   if (due("focus") || due("steering")) aiming_delays_ = aiming_delays();
+  if (due("element_delay") || due("focus") || due("steering")) load_delays();
+}
+
+void ElementDrive::load_delays() {
   for (size_t i = 0; i < host_delays_.size(); ++i) host_delays_[i] = own_delays_[i] + aiming_delays_[i];
   part_.upload(delays_, host_delays_);
   const double length = signal_ != nullptr
@@ -217,14 +221,21 @@ void ElementDrive::load(Map speed, const std::string& changed) {
       last_start + (std::isinf(length) ? (kRampCycles + steady_cycles(part_)) / waveform_.frequency : 0));
 }
 
-void ElementDrive::scatter(std::optional<Index> step, Map speed, float* field, bool add) const {
+const float* ElementDrive::play(Index step) const {
   // What a step injects arrives between its time and the one before.
-  const double time = (static_cast<double>(*step) - 0.5) * problem_.dt;
-  keel::for_each(part_, std::ssize(elements_), Play{waveform_, time, delays_, apodisation_, amplitudes_});
+  const double time = (static_cast<double>(step) - 0.5) * problem_.dt;
+  const Work each = signal_ != nullptr ? Work{20 + 8 * Sinc::kRadius, 10 * Sinc::kRadius} : Work{20, 50, 64};
+  run_kernel(part_, "element signals", std::ssize(elements_), each,
+             Play{waveform_, time, delays_, apodisation_, amplitudes_});
+  return amplitudes_;
+}
+
+void ElementDrive::scatter(std::optional<Index> step, Map speed, float* field, bool add) const {
+  const float* const amplitudes = step ? play(*step) : nullptr;
   const auto gain = static_cast<float>(2 * problem_.dt / problem_.grid.dimensions);
-  keel::for_each(
-      part_, std::ssize(host_places_),
-      Radiate{places_, starts_, entry_elements_, entry_weights_, amplitudes_, speed, gain, field, add});
+  const double entries = ratio(entry_count_, std::ssize(host_places_));
+  run_kernel(part_, "spread elements", std::ssize(host_places_), {24 + 8 * entries, 2 + 2 * entries},
+             Radiate{places_, starts_, entry_elements_, entry_weights_, amplitudes, speed, gain, field, add});
 }
 
 double ElementDrive::pressure_bound() const {

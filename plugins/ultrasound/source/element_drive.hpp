@@ -34,6 +34,8 @@ class ElementDrive final : public Drive {
   void scatter(std::optional<Index> step, Map speed, float* field, bool add) const override;
   double pressure_bound() const override;
   const std::vector<Index>& places() const override { return host_places_; }
+  bool plays_in_unison() const override { return elements_.size() == 1; }
+  const float* common_sample(Index step) const override { return play(step); }
 
  private:
   void lay_out_weights(keel::Workspace& memory);
@@ -41,6 +43,9 @@ class ElementDrive final : public Drive {
   double speed_at_first_element(Map speed) const;
   /// The delays that focus or steer the beam.
   std::vector<double> aiming_delays() const;
+  void load_delays();
+  /// Queues the elements' amplitudes in a step, and returns their array.
+  const float* play(Index step) const;
 
   keel::Part part_;
   const Problem& problem_;
@@ -62,6 +67,7 @@ class ElementDrive final : public Drive {
 
   /// Point i takes entries starts[i] to starts[i + 1], each an element and its weight.
   std::vector<Index> host_places_;
+  Index entry_count_ = 0;
   const Index* places_ = nullptr;
   const Index* starts_ = nullptr;
   const int* entry_elements_ = nullptr;

@@ -1,6 +1,6 @@
 #include "source/point_drive.hpp"
 
-#include <keel/for_each.hpp>
+#include "run_kernel.hpp"
 
 namespace ultrasound {
 namespace {
@@ -105,9 +105,8 @@ void PointDrive::scatter(std::optional<Index> step, Map speed, float* field, boo
     speed_power = (pressure ? -2 : 0) + (set ? 0 : 1);
   }
   const float* samples = step ? signal_ + *step * columns_.size() : nullptr;
-  keel::for_each(
-      part_, std::ssize(points_.places),
-      Scatter{places_, offsets_, samples, speed, static_cast<float>(gain), speed_power, field, add});
+  run_kernel(part_, "source points", std::ssize(points_.places), {20, 3},
+             Scatter{places_, offsets_, samples, speed, static_cast<float>(gain), speed_power, field, add});
 }
 
 double PointDrive::pressure_bound() const {

@@ -18,7 +18,8 @@ class PointDrive final : public Drive {
   void scatter(std::optional<Index> step, Map speed, float* field, bool add) const override;
   double pressure_bound() const override;
   const std::vector<Index>& places() const override { return points_.places; }
-  const float* common_signal() const override { return common_ ? signal_ : nullptr; }
+  bool plays_in_unison() const override { return common_; }
+  const float* common_sample(Index step) const override { return signal_ + step; }
 
  private:
   void read_delays(std::vector<int>& offsets);

@@ -1,30 +1,44 @@
 #include "source/sources.hpp"
 
+#include "run_kernel.hpp"
 #include "source/element_drive.hpp"
 #include "source/point_drive.hpp"
 
-#include <keel/for_each.hpp>
-
 namespace ultrasound {
+namespace {
+
+struct alignas(16) Four {
+  float values[4];
+};
+
+bool transmits(const keel::Part& part) {
+  return part.input("element_signal") || part.input("element_pressure");
+}
+
+/// Refuses inputs that shape a transmit, if there is none.
+void require_transmit(const keel::Part& part) {
+  if (transmits(part)) return;
+  for (const std::string name : {"focus", "steering", "element_delay", "element_apodisation"}) {
+    if (part.input(name))
+      keel::refuse("input `" + name +
+                   "` is set, but the elements do not transmit; set `element_signal` or `element_pressure`");
+  }
+}
+
+}  // namespace
 
 Sources::Sources(const keel::Part& part, keel::Workspace& memory, const Problem& problem,
                  const std::vector<Element>& elements, Catalogue& catalogue)
     : part_(part), grid_(problem.grid) {
-  if (part.input("element_signal") || part.input("element_pressure")) {
+  if (transmits(part)) {
     if (elements.empty())
       keel::refuse("the elements have a signal or a pressure, but input `element_position` is not set");
     if (part.input("p_source_input") && part.choice("p_source_mode") == "dirichlet")
       keel::refuse("a Dirichlet `p_source_input` cannot be combined with transmitting elements");
     targets_[kPressureTarget].drives.push_back(
         std::make_unique<ElementDrive>(part, memory, problem, elements, catalogue));
-  } else {
-    for (const std::string name : {"focus", "steering", "element_delay", "element_apodisation"}) {
-      if (part.input(name))
-        keel::refuse(
-            "input `" + name +
-            "` is set, but the elements do not transmit; set `element_signal` or `element_pressure`");
-    }
   }
+  require_transmit(part);
   add_point_drives(memory, problem);
   targets_[1].radial = grid_.axes[2].radial;
   for (Target& target : targets_) {
@@ -80,10 +94,12 @@ void Sources::load(Schedule& schedule, Map speed) {
   }
 }
 
-void Sources::update(Map speed, const std::string& input) {
+void Sources::update(Map speed, const std::string& item) {
+  require_transmit(part_);
   for (Target& target : targets_) {
-    for (const auto& drive : target.drives) drive->load(speed, input);
+    for (const auto& drive : target.drives) drive->load(speed, item);
   }
+  gain_ = static_cast<float>(part_.real("source_gain"));
 }
 
 double Sources::pressure_bound() const {
@@ -91,18 +107,20 @@ double Sources::pressure_bound() const {
   for (const Target& target : targets_) {
     for (const auto& drive : target.drives) bound += drive->pressure_bound();
   }
-  return bound;
+  return bound * std::abs(gain_);
 }
 
 Injection Sources::injection(const Target& target, Index step, Schedule& schedule, Map speed) const {
-  Injection result{nullptr, target.rows, nullptr, 1};
+  Injection result{nullptr, target.rows, nullptr, gain_, 1};
   for (const bool corrected : {true, false}) {
     for (const auto& drive : target.drives) {
       if (!drive->plays_at(step) || (drive->mode() == Mode::corrected) != corrected) continue;
-      if (target.has_fixed_pattern()) return {target.field, nullptr, drive->common_signal() + step, 1};
+      if (target.has_fixed_pattern()) return {target.field, nullptr, drive->common_sample(step), gain_, 1};
       const bool first = result.field == nullptr;
       // The correction spreads a source over the whole field; otherwise only its own points ever change.
-      if (first && target.corrected()) keel::fill(part_, target.field, grid_.slab_size(), 0.F);
+      if (first && target.corrected())
+        run_kernel(part_, "clear source", grid_.slab_size() / 4, {16},
+                   keel::Fill<Four>{reinterpret_cast<Four*>(target.field), {}});
       drive->scatter(step, speed, target.field, !first);
       if (drive->mode() == Mode::dirichlet) result.keep = 0;
       result.field = target.field;

@@ -15,8 +15,8 @@ class Sources {
 
   void describe(Model& model, Extras& extras) const;
   void load(Schedule& schedule, Map speed);
-  /// Takes in a replaced input.
-  void update(Map speed, const std::string& input);
+  /// Takes in a live input or option that has changed, or refuses it and changes nothing.
+  void update(Map speed, const std::string& item);
   double pressure_bound() const;
   /// Queues whatever makes the injections of `step`, and points `fields` at them.
   void prepare_step(Index step, Schedule& schedule, Fields& fields) const;
@@ -33,7 +33,7 @@ class Sources {
     bool corrected() const { return !drives.empty() && drives[0]->mode() == Mode::corrected; }
     /// Then the corrected pattern is made once, and only its amplitude changes.
     bool has_fixed_pattern() const {
-      return corrected() && drives.size() == 1 && drives[0]->common_signal() != nullptr;
+      return corrected() && drives.size() == 1 && drives[0]->plays_in_unison();
     }
   };
 
@@ -42,6 +42,7 @@ class Sources {
 
   keel::Part part_;
   const Grid& grid_;
+  float gain_ = 1;
   /// The velocity components, and then the pressure.
   std::array<Target, 4> targets_;
 };

@@ -75,12 +75,13 @@ struct Map {
   float uniform;
 };
 
-/// What a source does to its target in this step: target = keep * target + amplitude * field, wherever
-/// `field` is not NaN.
+/// What a source does to its target in this step: target = keep * target + gain * amplitude * field,
+/// wherever `field` is not NaN.
 struct Injection {
   const float* field;         ///< Null while the source is silent.
   const unsigned char* rows;  ///< Nonzero for the rows that hold a source point; null if all may.
   const float* amplitude;     ///< Null for 1.
+  float gain;
   float keep;
 };
 

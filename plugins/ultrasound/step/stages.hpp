@@ -36,7 +36,8 @@ class Injector {
       : active_(exists && source.field != nullptr && (source.rows == nullptr || source.rows[point.row] != 0)),
         keep_(source.keep) {
     if (active_)
-      value_ = V::load(source.field + point.at) * (source.amplitude != nullptr ? *source.amplitude : 1);
+      value_ = V::load(source.field + point.at) *
+               (source.gain * (source.amplitude != nullptr ? *source.amplitude : 1));
   }
 
   /// `target` stands for `copies` values, each of which receives the source.

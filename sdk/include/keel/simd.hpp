@@ -59,6 +59,13 @@ struct Floats {
     __builtin_memcpy(&value, from, sizeof value);
     return {value};
   }
+  /// Two floats, over and over.
+  KEEL_INLINE static Floats pairs(const float* from) {
+    Native value{};
+    KEEL_UNROLL
+    for (int lane = 0; lane < W; ++lane) value[lane] = from[lane % 2];
+    return {value};
+  }
   KEEL_INLINE static Floats load_table(const float* from) { return load(from); }
   KEEL_INLINE void store(float* to) const {
     const Native value = v;
@@ -115,6 +122,13 @@ template <int W>
 KEEL_INLINE Floats<W> swap_pairs(Floats<W> a) {
   if constexpr (W == 4) return {__builtin_shufflevector(a.v, a.v, 1, 0, 3, 2)};
   if constexpr (W == 8) return {__builtin_shufflevector(a.v, a.v, 1, 0, 3, 2, 5, 4, 7, 6)};
+}
+
+/// Copies each even lane to the next.
+template <int W>
+KEEL_INLINE Floats<W> even_lanes(Floats<W> a) {
+  if constexpr (W == 4) return {__builtin_shufflevector(a.v, a.v, 0, 0, 2, 2)};
+  if constexpr (W == 8) return {__builtin_shufflevector(a.v, a.v, 0, 0, 2, 2, 4, 4, 6, 6)};
 }
 
 /// Takes groups of `Lanes` lanes from `a` and `b` in turn: the first half of them into `a`, the rest into

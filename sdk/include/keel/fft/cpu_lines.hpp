@@ -177,7 +177,7 @@ KEEL_INLINE void run_stage(const Stage& stage) {
 /// A vector of lines goes through all the stages before the next, in the same few kilobytes.
 template <int W, bool Inverse>
 static void smooth_transform(const Radices& radices, const TwiddlePair* table, int length, Lines in,
-                             Lines out, int lines, Work work) {
+                             Lines out, int lines, const Work& work) {
   const Lines between{work.memory, W};
   for (int line = 0; line < lines; line += W) {
     // Lines come in whole half-vectors. If the last vector has only one, it takes that one twice.
@@ -208,7 +208,7 @@ static void scale_lines(Lines in, Lines out, int lines, const Complex* factors, 
 
 /// The unnormalised DFT of `lines` lines, a multiple of W / 2. `in` and `out` may be the same.
 template <int W, bool Inverse>
-static void transform(const LinePlan& plan, Lines in, Lines out, int lines, Work work) {
+static void transform(const LinePlan& plan, Lines in, Lines out, int lines, const Work& work) {
   if (plan.chirp == nullptr)
     return detail::smooth_transform<W, Inverse>(plan.radices, plan.twiddles, plan.length, in, out, lines,
                                                 work);

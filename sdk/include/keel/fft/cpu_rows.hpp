@@ -84,7 +84,7 @@ KEEL_INLINE void transpose_squares(Index length, const float* from, Index from_s
 
 /// From the half spectra of `rows` rows (at most 2 W) to real rows, padded with zeros. Unnormalised.
 template <int W>
-static void inverse_rows(const LinePlan& plan, Lines spectra, int rows, float* reals, Work work) {
+static void inverse_rows(const LinePlan& plan, Lines spectra, int rows, float* reals, const Work& work) {
   const Index length = real_pitch(plan.length);
   const Lines lines{work.memory, W};
   for (int row = 0; row < rows; row += W) {
@@ -104,7 +104,7 @@ static void inverse_rows(const LinePlan& plan, Lines spectra, int rows, float* r
 
 /// From `rows` real rows (at most 2 W) to their half spectra. `reals` has room for 2 W, and is overwritten.
 template <int W>
-static void forward_rows(const LinePlan& plan, float* reals, int rows, Lines spectra, Work work) {
+static void forward_rows(const LinePlan& plan, float* reals, int rows, Lines spectra, const Work& work) {
   const Index length = real_pitch(plan.length);
   const Lines lines{work.memory, W};
   __builtin_memset(reals + rows * length, 0, sizeof(float) * (round_up(rows, W) - rows) * length);

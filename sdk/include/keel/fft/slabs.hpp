@@ -5,6 +5,8 @@
 #include <keel/fft/butterfly.hpp>
 #include <keel/part.hpp>
 
+#include <cmath>
+
 namespace keel::fft {
 
 /// Plain geometry: the same on every part, but for `self` and the strides.
@@ -87,6 +89,20 @@ inline SlabGeometry divide_slabs(const Part& part, Index planes, Index columns) 
     geometry.chunks = static_cast<int>(
         std::clamp<Index>(planes * columns / part.count() / part.count() / least_block, 2, 4));
   return geometry;
+}
+
+/// By the usual count, whatever the method: 5 N log2 N for a complex transform, and half that for a real one.
+inline double transform_operations(Index points, bool real) {
+  return (real ? 2.5 : 5) * static_cast<double>(points) * std::log2(points);
+}
+
+/// For the efficiency report: `count` transforms in place, of planes or else of columns of `points`.
+inline Timed timed_transforms(const Part& part, bool planes, Index count, Index points, bool real) {
+  if (part.info().profiling == 0) return {part, {}};
+  return {part,
+          {planes ? "FFT within planes" : "FFT across planes",
+           (real ? 8.0 : 16.0) * static_cast<double>(count * points),
+           static_cast<double>(count) * transform_operations(points, real)}};
 }
 
 /// Calls `compute(chunk)` for each chunk, and runs the exchange `plan(chunk)` on the transfer stream while
