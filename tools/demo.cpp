@@ -1,7 +1,8 @@
 // `keel demo`: a phased array focuses a 1 MHz burst into tissue.
 #include "commands.hpp"
-#include "io/picture.hpp"
 #include "long_run.hpp"
+#include "view/drawings.hpp"
+#include "view/grid_files.hpp"
 #include "watch/ultrasound_scene.hpp"
 
 #include <fmt/format.h>
@@ -41,6 +42,19 @@ std::vector<float> focused_signals(int samples) {
   return signals;
 }
 
+void draw(const std::vector<float>& peaks, const std::string& path) {
+  view::Task task;
+  task.title = "A 32 mm array focuses a 1 MHz burst into tissue";
+  task.size = kWidth;
+  view::Grid grid =
+      view::grid_of("Peak pressure", keel::View::of(peaks.data(), keel::kHost, {kHeight, kWidth}));
+  grid.unit = "Pa";
+  for (view::Axis& axis : grid.axes) axis.unit = "m", axis.step = kSpacing;
+  StagedFile file(path);
+  view::draw_grid(task, grid).canvas.write_png(file.path(), path);
+  file.commit();
+}
+
 }  // namespace
 
 void demo(const Placement& placement, const std::string& picture) {
@@ -63,7 +77,7 @@ void demo(const Placement& placement, const std::string& picture) {
     const std::vector<float> peaks = solver.read("p_max_all");
     const auto highest = std::max_element(peaks.begin(), peaks.end());
     const auto [y, x] = std::div(static_cast<int>(highest - peaks.begin()), kWidth);
-    write_heat_map(picture, peaks, kWidth, *highest);
+    draw(peaks, picture);
     fmt::print("Peak pressure {:.2f} MPa at x = {:.1f} mm, y = {:.1f} mm; {} steps took {:.1f} s\nWrote {}\n",
                *highest / 1e6, x * kSpacing * 1e3, y * kSpacing * 1e3, kSteps, run.seconds(), picture);
     run.report();

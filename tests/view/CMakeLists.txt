@@ -1,0 +1,6 @@
+if(NOT KEEL_TOOLS)
+  return()
+endif()
+add_suite(view view_test.cpp LIBRARIES keel_tools PNG::PNG)
+target_compile_definitions(test_view PRIVATE KEEL_TEST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_backend(cpu view)

@@ -51,13 +51,19 @@ Handle space_of(const Shape& shape) {
              "describe an array");
 }
 
-void select_range(const Handle& space, const Shape& shape, Slice slice) {
-  std::vector<hsize_t> start(shape.size());
-  std::vector<hsize_t> count(shape.begin(), shape.end());
-  start.at(slice.axis) = slice.range.begin;
-  count.at(slice.axis) = slice.range.size();
+void select_box(const Handle& space, const std::vector<Interval>& box) {
+  std::vector<hsize_t> start;
+  std::vector<hsize_t> count;
+  for (const Interval range : box) start.push_back(range.begin), count.push_back(range.size());
   check(H5Sselect_hyperslab(*space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
         "select part of an array");
+}
+
+void select_range(const Handle& space, const Shape& shape, Slice slice) {
+  std::vector<Interval> box;
+  for (const int64_t length : shape) box.push_back({0, length});
+  box.at(slice.axis) = slice.range;
+  select_box(space, box);
 }
 
 }  // namespace
@@ -116,7 +122,17 @@ Dataset::Dataset(Handle handle, std::string title) : Object(std::move(handle), s
 }
 
 bool Dataset::holds_integers() const {
-  return H5Tget_class(*own(H5Dget_type(*handle_), "read " + title_)) == H5T_INTEGER;
+  const std::optional<keel_dtype> type = dtype();
+  return type && type->code != KEEL_DTYPE_FLOAT;
+}
+
+std::optional<keel_dtype> Dataset::dtype() const {
+  const Handle type = own(H5Dget_type(*handle_), "read " + title_);
+  const auto bits = static_cast<uint8_t>(8 * H5Tget_size(*type));
+  if (H5Tget_class(*type) == H5T_FLOAT) return {{KEEL_DTYPE_FLOAT, bits, 1}};
+  if (H5Tget_class(*type) != H5T_INTEGER) return std::nullopt;
+  return {
+      {static_cast<uint8_t>(H5Tget_sign(*type) == H5T_SGN_NONE ? KEEL_DTYPE_UINT : KEEL_DTYPE_INT), bits, 1}};
 }
 
 std::pair<Handle, Handle> Dataset::select(std::optional<Slice> slice, int64_t pitch) const {
@@ -139,11 +155,26 @@ void Dataset::read(hid_t type, void* values, std::optional<Slice> slice) const {
   check(H5Dread(*handle_, type, *memory, *file, H5P_DEFAULT, values), "read numbers from " + title_);
 }
 
+void Dataset::read_box(const std::vector<Interval>& box, double* values) const {
+  if (size_ <= 1) return read(values);
+  const Handle file = own(H5Dget_space(*handle_), "select part of " + title_);
+  select_box(file, box);
+  Shape lengths;
+  for (const Interval range : box) lengths.push_back(range.size());
+  check(H5Dread(*handle_, H5T_NATIVE_DOUBLE, *space_of(lengths), *file, H5P_DEFAULT, values),
+        "read numbers from " + title_);
+}
+
 void Dataset::write(hid_t type, const void* values, std::optional<Slice> slice, int64_t pitch) const {
   if (size_ == 0) return;
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // The setting is per thread.
   const auto [file, memory] = select(slice, pitch);
   check(H5Dwrite(*handle_, type, *memory, *file, H5P_DEFAULT, values), "write " + title_);
+}
+
+bool File::is_hdf5(const std::string& path) {
+  start_library();
+  return H5Fis_hdf5(path.c_str()) > 0;
 }
 
 File File::open(const std::string& path) {
@@ -163,6 +194,20 @@ Dataset File::dataset(const std::string& name) const {
   const std::string title = "dataset `" + name + "` of " + title_;
   if (!has(name)) throw std::runtime_error("dataset `" + name + "` is missing from " + title_);
   return {own(H5Dopen2(*handle_, name.c_str(), H5P_DEFAULT), "open " + title), title};
+}
+
+std::vector<std::string> File::dataset_names() const {
+  const std::string action = "list the contents of " + title_;
+  std::vector<std::string> names;
+  const auto add = [](hid_t, const char* name, const H5L_info_t* link, void* list) -> herr_t {
+    if (link->type == H5L_TYPE_HARD) static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  check(H5Lvisit(*handle_, H5_INDEX_NAME, H5_ITER_INC, add, &names), action);
+  std::erase_if(names, [&](const std::string& name) {
+    return H5Iget_type(*own(H5Oopen(*handle_, name.c_str(), H5P_DEFAULT), action)) != H5I_DATASET;
+  });
+  return names;
 }
 
 Dataset File::add(const std::string& name, hid_t type, const Shape& shape, int deflate) const {

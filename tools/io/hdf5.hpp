@@ -51,6 +51,8 @@ class Dataset : public Object {
   const Shape& shape() const { return shape_; }
   int64_t size() const { return size_; }
   bool holds_integers() const;
+  /// Nothing unless it holds integers or floats.
+  std::optional<keel_dtype> dtype() const;
 
   template <class T>
   void read(T* values, std::optional<Slice> slice = {}) const {
@@ -63,6 +65,9 @@ class Dataset : public Object {
     read(values.data());
     return values;
   }
+
+  /// A range of every axis, packed.
+  void read_box(const std::vector<Interval>& box, double* values) const;
 
   /// In memory, consecutive indices of the slice's axis are `pitch` elements apart; 0 means packed.
   template <class T>
@@ -82,12 +87,15 @@ class Dataset : public Object {
 
 class File : public Object {
  public:
+  static bool is_hdf5(const std::string& path);
   static File open(const std::string& path);
   /// `title` is the name by which the user knows the file.
   static File create(const std::string& path, const std::string& title);
 
   bool has(const std::string& name) const;
   Dataset dataset(const std::string& name) const;
+  /// In all groups, such as "p/1". Links to other places and files are not followed.
+  std::vector<std::string> dataset_names() const;
   /// Makes the groups in `name` too. `deflate` is a level from 0 to 9.
   Dataset add(const std::string& name, hid_t type, const Shape& shape, int deflate = 0) const;
   /// Throws if anything could not be written.

@@ -1,5 +1,7 @@
 #include "io/point_table.hpp"
 
+#include "io/system.hpp"
+
 #include <keel/error.hpp>
 
 #include <fmt/format.h>
@@ -104,7 +106,7 @@ std::vector<size_t> columns_named(const Fields& names, char letter) {
 
 struct Layout {
   char separator = ' ';
-  /// The columns of x, y and perhaps z.
+  /// The columns to read: at first those of x, y and perhaps z.
   std::vector<size_t> axes;
   size_t most_fields = 0;
   size_t fewest_fields = 0;
@@ -112,6 +114,7 @@ struct Layout {
   Text model;
   /// The count that a chemical file starts with.
   std::optional<size_t> atoms{};
+  Fields names{};
 };
 
 /// What some lines hold. The views are the first number of each kind, or empty.
@@ -124,12 +127,21 @@ struct Rows {
 
 class Reader {
  public:
-  Reader(const std::string& path, Text text) : path_(path), text_(text), body_(text) {
+  Reader(const std::string& path, Text text, TableHeader header = TableHeader::names_axes)
+      : path_(path), text_(text), body_(text) {
     if (text.substr(0, 4096).find('\0') != Text::npos)
       fail(
           "it is neither an NPY file nor UTF-8 text; if it is UTF-16 or a workbook, save it as CSV in UTF-8");
     if (body_.starts_with("\xEF\xBB\xBF")) body_.remove_prefix(3);
-    find_layout();
+    header == TableHeader::names_axes ? find_layout() : take_header();
+  }
+
+  const Fields& names() const { return layout_.names; }
+
+  /// In place of the coordinates.
+  void select(const std::vector<size_t>& columns) {
+    layout_.axes = columns;
+    coordinates_ = false;
   }
 
   PointTable read() const {
@@ -152,7 +164,7 @@ class Reader {
     }
     check_decimal_marks(all);
     const size_t count = all.values.size() / layout_.axes.size();
-    if (count == 0) fail("it holds no points");
+    if (count == 0 && coordinates_) fail("it holds no points");
     if (layout_.atoms && count != *layout_.atoms)
       fail(layout_.model, fmt::format("announces {} atoms, but {} follow", *layout_.atoms, count));
     return {std::move(all.values), static_cast<int>(layout_.axes.size())};
@@ -174,6 +186,17 @@ class Reader {
 
   static std::string quoted(Text text) {
     return fmt::format("`{}{}`", text.substr(0, 60), text.size() > 60 ? "..." : "");
+  }
+
+  void take_header() {
+    Text line;
+    while (!body_.empty() && (is_empty_row(line) || is_comment(line))) line = take_line(body_);
+    for (const char separator : kSeparators) {
+      Fields names;
+      split(line, separator, names);
+      layout_ = {separator, {}, names.size(), names.size(), line, {}, names};
+      if (names.size() > 1) return;
+    }
   }
 
   /// Leaves `body_` at the first point.
@@ -235,7 +258,7 @@ class Reader {
       if ((is_comment(line) || separator == ' ') &&
           (values.size() != names.size() || !number_in(values[columns[0][0]])))
         continue;
-      layout_ = {separator, {}, names.size(), 0, line};
+      layout_ = {separator, {}, names.size(), 0, line, {}, names};
       for (const std::vector<size_t>& found : columns) {
         if (found.size() > 1) {
           fail(line,
@@ -292,9 +315,12 @@ class Reader {
       if (fields.size() < layout_.fewest_fields || fields.size() > layout_.most_fields)
         refuse_row(line, fields);
       for (size_t axis = 0; axis < layout_.axes.size(); ++axis) {
-        const Text field = fields[layout_.axes[axis]];
-        const std::optional<double> value = number_in(field);
-        if (!value || !std::isfinite(*value))
+        const size_t column = layout_.axes[axis];
+        const Text field = column < fields.size() ? fields[column] : Text();
+        const std::optional<double> value = field.empty() ? NAN : number_in(field);
+        if (!value && !coordinates_)
+          fail(line, fmt::format("has {} = {}; expected a number", layout_.names[column], quoted(field)));
+        if (!value || (coordinates_ && !std::isfinite(*value)))
           fail(line,
                fmt::format("has {} = {}; coordinates must be finite numbers", "xyz"[axis], quoted(field)));
         rows.values.push_back(*value);
@@ -336,12 +362,27 @@ class Reader {
   Text text_;
   Text body_;
   Layout layout_;
+  bool coordinates_ = true;
 };
 
 }  // namespace
 
 PointTable read_point_table(const std::string& path, std::string_view text) {
   return Reader(path, text).read();
+}
+
+std::vector<std::string> column_names(const std::string& path, TableHeader header) {
+  const auto [bytes, size] = map_file(path);
+  const Reader reader(path, {bytes.get(), size}, header);
+  return {reader.names().begin(), reader.names().end()};
+}
+
+std::vector<double> read_columns(const std::string& path, TableHeader header,
+                                 const std::vector<size_t>& columns) {
+  const auto [bytes, size] = map_file(path);
+  Reader reader(path, {bytes.get(), size}, header);
+  reader.select(columns);
+  return reader.read().values;
 }
 
 }  // namespace tools

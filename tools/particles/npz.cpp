@@ -1,6 +1,6 @@
 #include "particles/npz.hpp"
 
-#include "io/npy.hpp"
+#include "io/system.hpp"
 
 #include <zlib.h>
 
@@ -23,13 +23,47 @@ std::string packed(Fields... fields) {
   return bytes;
 }
 
+/// The reverse, for the field of `width` bytes at `offset`; 0 for what is past the end.
+uint64_t unpacked(std::string_view bytes, size_t offset, size_t width) {
+  uint64_t value = 0;
+  for (size_t i = 0; i < width && offset + i < bytes.size(); ++i)
+    value |= uint64_t{static_cast<uint8_t>(bytes[offset + i])} << 8 * i;
+  return value;
+}
+
 }  // namespace
+
+std::vector<std::pair<std::string, NpyArray>> read_npz(const std::string& path) {
+  constexpr size_t fixed = 30;
+  constexpr uint64_t sizes_follow = 8;
+  const auto fail = [&](const std::string& problem) { keel::refuse("cannot read " + path + ": " + problem); };
+  const auto [bytes, size] = map_file(path);
+  std::string_view rest(bytes.get(), size);
+  std::vector<std::pair<std::string, NpyArray>> arrays;
+  while (rest.starts_with(kZipMagic)) {
+    if (unpacked(rest, 8, 2) != 0 || (unpacked(rest, 6, 2) & sizes_follow) != 0)
+      fail("it is a compressed or streamed ZIP archive; expected an .npz file as numpy.savez writes");
+    const size_t extra = fixed + unpacked(rest, 26, 2);
+    const size_t start = extra + unpacked(rest, 28, 2);
+    const uint64_t length =
+        unpacked(rest, 22, 4) == kWide ? unpacked(rest, extra + 4, 8) : unpacked(rest, 22, 4);
+    if (start > rest.size() || length > rest.size() - start) break;
+    const std::string name(rest.substr(fixed, extra - fixed));
+    if (name.ends_with(".npy")) {
+      arrays.emplace_back(name.substr(0, name.size() - 4),
+                          NpyArray(name + " in " + path, {{bytes, rest.data() + start}, length}, true));
+    }
+    rest.remove_prefix(start + length);
+  }
+  if (!rest.starts_with("PK\1\2")) fail("it is cut short or damaged");
+  return arrays;
+}
 
 std::string NpzWriter::header(const Member& member, bool central) {
   constexpr uint16_t first_day = 0x21;
   const std::string sizes = packed(member.bytes, member.bytes) + (central ? packed(member.start) : "");
   const std::string extra = packed(uint16_t{1}, static_cast<uint16_t>(sizes.size())) + sizes;
-  return (central ? "PK\1\2" + packed(kZip64Version) : "PK\3\4") +
+  return (central ? "PK\1\2" + packed(kZip64Version) : std::string(kZipMagic)) +
          packed(kZip64Version, kNone, kNone, kNone, first_day, member.checksum, kWide, kWide,
                 static_cast<uint16_t>(member.name.size()), static_cast<uint16_t>(extra.size())) +
          (central ? packed(kNone, kNone, kNone, uint32_t{0}, kWide) : "") + member.name + extra;

@@ -1,11 +1,18 @@
-// Writes NumPy's .npz: an uncompressed ZIP64 archive of .npy files, each of any size.
+// NumPy's .npz: an uncompressed ZIP64 archive of .npy files, each of any size.
 #pragma once
+
+#include "io/npy.hpp"
 
 #include <keel/keel.hpp>
 
 #include <fstream>
 
 namespace tools {
+
+inline constexpr std::string_view kZipMagic = "PK\3\4";
+
+/// The arrays, mapped into memory, by their names without ".npy".
+std::vector<std::pair<std::string, NpyArray>> read_npz(const std::string& path);
 
 class NpzWriter {
  public:

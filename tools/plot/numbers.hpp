@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 namespace tools::plot {
 
@@ -24,9 +25,37 @@ inline Prefix prefix_for(double magnitude) {
 }
 
 /// Such as "1.25 MPa".
-inline std::string with_prefix(double value, std::string_view unit) {
+inline std::string with_prefix(double value, std::string_view unit, int digits = 3) {
   const Prefix prefix = prefix_for(value);
-  return fmt::format("{:.3g} {}{}", value / prefix.factor, prefix.symbol, unit);
+  return fmt::format("{:.{}g} {}{}", value / prefix.factor, digits, prefix.symbol, unit);
+}
+
+inline bool takes_prefix(std::string_view unit) {
+  return unit == "m" || unit == "s" || unit == "Pa" || unit == "m/s" || unit.starts_with("W/");
+}
+
+/// A value in any unit, or in none.
+inline std::string quantity(double value, std::string_view unit, int digits = 4) {
+  if (takes_prefix(unit)) return with_prefix(value + 0.0, unit, digits);
+  return fmt::format("{:.{}g}{}{}", value + 0.0,
+                     std::abs(value) < 1e9 && value == std::floor(value) ? 9 : digits,
+                     unit.empty() ? "" : " ", unit);
+}
+
+/// Such as "from 1 mm to 2 mm", with enough digits to tell the two apart.
+inline std::string from_to(double low, double high, std::string_view unit) {
+  int digits = 4;
+  while (digits < 17 && high > low && high - low < std::abs(low) * std::pow(10, 2 - digits)) ++digits;
+  return fmt::format("from {} to {}", quantity(low, unit, digits), quantity(high, unit, digits));
+}
+
+/// Such as "a, b or c".
+inline std::string listed(const std::vector<std::string>& words, std::string_view last_joint) {
+  constexpr size_t most = 100;
+  std::string text;
+  for (size_t i = 0; i < std::min(words.size(), most); ++i)
+    text += (i == 0 ? "" : i + 1 < words.size() ? ", " : fmt::format(" {} ", last_joint)) + words[i];
+  return words.size() > most ? fmt::format("{} and {} more", text, words.size() - most) : text;
 }
 
 }  // namespace tools::plot

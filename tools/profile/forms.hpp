@@ -1,6 +1,8 @@
 // The efficiency report as a table, as JSON and as a picture.
 #pragma once
 
+#include "plot/canvas.hpp"
+
 #include <keel/keel.hpp>
 
 namespace tools {
@@ -27,5 +29,7 @@ struct DeviceReport {
 
 std::string profile_table(const DeviceReport& report);
 std::string profile_json(const std::vector<DeviceReport>& reports);
+/// The devices' rooflines, one above another.
+plot::Canvas profile_picture(const std::vector<DeviceReport>& reports);
 
 }  // namespace tools

@@ -100,7 +100,10 @@ void report_profile(const keel::api::Solver& solver, const keel::api::Context& c
   TextOutput out(json.path(), stem + ".json");
   out.write(profile_json(reports));
   out.close();
+  StagedFile picture(stem + ".png");
+  profile_picture(reports).write_png(picture.path(), stem + ".png");
   json.commit();
+  picture.commit();
 }
 
 }  // namespace tools
