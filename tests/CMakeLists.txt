@@ -35,7 +35,6 @@ add_test(NAME heating COMMAND heating)
 set_tests_properties(heating PROPERTIES PASS_REGULAR_EXPRESSION "warms by (0.9|1.0). K at x = (19|2[01])")
 
 keel_add_plugin(probe KERNELS plugins/probe.cpp DESTINATION ${test_plugins} NO_INSTALL)
-keel_add_module(too_new too_new.cpu ${test_plugins}/too-new plugins/too_new.c)
 
 add_suite(core core/api_test.cpp core/context_test.cpp core/exchange_test.cpp core/fft_test.cpp)
 add_library(test_reference OBJECT ultrasound/reference.cpp ultrasound/scenarios.cpp)

@@ -19,10 +19,11 @@ std::string values_of(const keel_item& item) {
   std::string text = item.type == KEEL_TYPE_CHOICE ? "" : item.type == KEEL_TYPE_INT ? "integer" : "real";
   const auto add = [&](const std::string& more) { text += (text.empty() ? "" : "; ") + more; };
   if (*item.form != '\0') add(item.form);
-  if (item.minimum > -FLT_MAX)
+  const bool ranged = item.role != KEEL_ROLE_OUTPUT && item.type != KEEL_TYPE_CHOICE;
+  if (ranged && item.minimum > -FLT_MAX)
     add(fmt::format("{} {:g}", (item.flags & KEEL_ITEM_ABOVE_MINIMUM) != 0 ? "above" : "at least",
                     item.minimum));
-  if (item.maximum < FLT_MAX) add(fmt::format("at most {:g}", item.maximum));
+  if (ranged && item.maximum < FLT_MAX) add(fmt::format("at most {:g}", item.maximum));
   if (*item.fallback != '\0') add(fmt::format("default {}", item.fallback));
   if ((item.flags & KEEL_ITEM_REQUIRED) != 0) add("required");
   if ((item.flags & KEEL_ITEM_LIVE) != 0) add("live");

@@ -33,8 +33,11 @@ struct Outcome {
     return outcome;
   }
 
-  /// Throws the first failure that is not merely the effect of another.
+  /// Throws the loss of a device, or else the first failure that is not merely the effect of another.
   static void throw_first(const std::vector<Outcome>& outcomes) {
+    for (const Outcome& outcome : outcomes) {
+      if (outcome.status == KEEL_ERROR_DEVICE_LOST) throw Error(outcome.status, outcome.message);
+    }
     for (const bool abandoned : {false, true}) {
       for (const Outcome& outcome : outcomes) {
         if (outcome.status != KEEL_OK && outcome.abandoned == abandoned)

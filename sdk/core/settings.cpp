@@ -2,7 +2,7 @@
 
 #include "core/text.hpp"
 
-#include <keel/error.hpp>
+#include <keel/detail/tables.hpp>
 
 #include <fmt/format.h>
 
@@ -55,13 +55,8 @@ std::optional<double> as_real(const Value& value) {
 
 }  // namespace
 
-Schema::Schema(const keel_solver_class& solver) : solver_(solver.name) {
-  // A plugin's items are as large as its own headers made them.
-  const auto* bytes = reinterpret_cast<const char*>(solver.items);
-  for (size_t i = 0; i < solver.item_count; ++i) {
-    items_.push_back(reinterpret_cast<const keel_item*>(bytes + i * solver.items->struct_size));
-    by_name_.emplace(items_.back()->name, items_.back());
-  }
+Schema::Schema(const keel_solver_class& solver) : solver_(solver.name), items_(detail::items_of(solver)) {
+  for (const keel_item* item : items_) by_name_.emplace(item->name, item);
 }
 
 const keel_item& Schema::find(const std::string& name, std::initializer_list<int> roles) const {

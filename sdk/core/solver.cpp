@@ -10,7 +10,12 @@
 namespace keel {
 
 void check_plugin(keel_status status) {
-  if (status != KEEL_OK) throw Error(status, last_error());
+  if (status == KEEL_OK) return;
+  const bool known = (status >= KEEL_ERROR_ARGUMENT && status <= KEEL_ERROR_CONVERGENCE) ||
+                     status == KEEL_ERROR_SOLVER || status == KEEL_ERROR_DEVICE_LOST;
+  const std::string returned = "the plugin returned status " + std::to_string(status);
+  if (!known) throw Error(KEEL_ERROR_SOLVER, returned + "; expected KEEL_OK or one of KEEL_ERROR_*");
+  throw Error(status, *last_error() != '\0' ? last_error() : returned + ", and gave no message");
 }
 
 Solver::Solver(std::shared_ptr<Context> context, const std::string& name)
@@ -48,14 +53,17 @@ void Solver::trim_pools() {
 void Solver::drop_plan() {
   for (keel_part& part : parts_) {
     if (part.instance == nullptr) continue;
-    const DeviceScope scope = part.seat.device().enter();
-    part.type.destroy(std::exchange(part.instance, nullptr));
+    const auto warn = [&](const char* message) { context_->log(KEEL_LOG_WARNING, message); };
+    status_of(warn, [&] {
+      const DeviceScope scope = part.seat.device().enter();
+      part.type.destroy(std::exchange(part.instance, nullptr));
+    });
   }
   std::fill(held_.begin(), held_.end(), 0);
   settings_.resolved.clear();
-  streams_.clear();
   shortfall_.clear();
-  prepared_ = failed_ = false;
+  prepared_ = false;
+  failure_ = KEEL_OK;
   done_ = total_ = 0;
   publish_steps();
 }
@@ -66,7 +74,8 @@ void Solver::require_idle() const {
 
 void Solver::require_results() const {
   if (!prepared_) throw Error(KEEL_ERROR_STATE, "the solver is not prepared; call keel_solver_prepare first");
-  if (failed_) throw Error(KEEL_ERROR_STATE, "the solver has failed; reset or prepare it first");
+  if (failure_ == KEEL_ERROR_DEVICE_LOST) throw Error(failure_, "the device is lost; destroy the context");
+  if (failure_ != KEEL_OK) throw Error(KEEL_ERROR_STATE, "the solver has failed; reset or prepare it first");
 }
 
 void Solver::set(const std::string& name, const Value& value) {
@@ -141,7 +150,7 @@ void Solver::update(const keel_item& item, const std::function<void()>& undo) {
   } catch (const Error& error) {
     undo();
     // After anything but a refusal the change may be half made, and only a new plan will do.
-    changed_ = error.status() != KEEL_ERROR_ARGUMENT;
+    if (error.status() != KEEL_ERROR_ARGUMENT) drop_plan();
     throw;
   }
   if ((item.flags & KEEL_ITEM_RESTARTS) != 0) restart();
@@ -209,9 +218,8 @@ std::vector<uint64_t> Solver::estimate_parts() {
   context_->on_each_seat([&](int seat) {
     keel_part& part = parts_[seat];
     part.estimating = true;
-    const keel_status status = part.type.estimate(&kHostServices, &part, &bytes[seat]);
-    part.estimating = false;
-    check_plugin(status);
+    const std::unique_ptr<bool, void (*)(bool*)> guard(&part.estimating, [](bool* flag) { *flag = false; });
+    check_plugin(part.type.estimate(&kHostServices, &part, &bytes[seat]));
   });
   return bytes;
 }
@@ -255,6 +263,7 @@ void Solver::prepare() {
   const std::vector<uint64_t> needed = estimate_parts();
   require_room(needed);
   drop_plan();
+  streams_.clear();
   std::vector<int64_t> steps(parts_.size());
   try {
     on_parts(
@@ -270,7 +279,7 @@ void Solver::prepare() {
   trim_pools();
   held_ = needed;
   fingerprint_ = fingerprint;
-  total_ = planned_total_ = steps.front();
+  total_ = planned_total_ = larger<Index>(steps.front(), 0);
   prepared_ = true;
   changed_ = false;
   batch_ = 1;
@@ -278,7 +287,7 @@ void Solver::prepare() {
 }
 
 void Solver::prepare_if_due() {
-  if (!needs_prepare()) return;
+  if (!needs_prepare()) return failure_ == KEEL_ERROR_MEMORY ? reset() : void();
   if (!streams_.empty()) {
     throw Error(KEEL_ERROR_STATE, "settings have changed, and preparing again would end the streaming of `" +
                                       streams_.begin()->first +

@@ -40,7 +40,7 @@ class Solver {
   std::vector<uint64_t> estimate();
   void check();
   void prepare();
-  /// Refuses if that would end a stream.
+  /// Refuses if that would end a stream. A run that memory ended needs only a reset.
   void prepare_if_due();
   bool needs_prepare() const { return !prepared_ || changed_; }
   /// Returns false if cancelled.
@@ -126,7 +126,8 @@ class Solver {
   std::shared_ptr<Steering> steering_;
   bool prepared_ = false;
   bool changed_ = false;
-  bool failed_ = false;
+  /// What ended the run, until a reset.
+  keel_status failure_ = KEEL_OK;
   bool advancing_ = false;
   Index done_ = 0;
   Index total_ = 0;

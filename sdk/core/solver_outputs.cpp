@@ -1,6 +1,8 @@
 // Assembles a solver's outputs from the pieces that its parts hold.
 #include "core/solver.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace keel {
@@ -42,6 +44,26 @@ View through(const Window& window, View piece, Index first, const View& target) 
   return piece;
 }
 
+/// Refuses values that an integer type cannot hold. -1, which marks "none", may have every bit set instead.
+void require_fit(keel_part& part, View values, keel_dtype type, const std::string& name) {
+  const bool whole = values.dtype.code != KEEL_DTYPE_FLOAT;
+  const bool is_signed = type.code == KEEL_DTYPE_INT;
+  const bool wider = type.bits > values.dtype.bits && (is_signed || values.dtype.code == KEEL_DTYPE_UINT);
+  if (type.code == KEEL_DTYPE_FLOAT || same(type, values.dtype) || (whole && (wider || type.bits == 64)))
+    return;
+  if (whole && values.dtype.bits == 64) values.dtype.code = KEEL_DTYPE_INT;
+  part.seat.synchronize();
+  const Extremes found = same(values.device, part.info.device) ? part.seat.stream().survey(values)
+                                                               : part.context.arrays().survey(values);
+  const double end = std::ldexp(1.0, type.bits - (is_signed ? 1 : 0));
+  if (found.minimum >= (is_signed ? -end : whole ? -1 : 0) && found.maximum < end) return;
+  const double value = found.maximum < end ? found.minimum : found.maximum;
+  refuse("output `" + name + "` holds " +
+         (std::isinf(value) ? "a value that is not finite" : number_text(value, 16)) +
+         ", which does not fit " + (is_signed ? "int" : "uint") + std::to_string(type.bits) +
+         "; read it in the type that keel_solver_output_type gives");
+}
+
 }  // namespace
 
 View Solver::output_shape(const std::string& name) {
@@ -58,6 +80,11 @@ View Solver::shape_of(const std::string& name) {
   View shape;
   check_plugin(
       parts_.front().type.output_shape(parts_.front().instance, name.c_str(), &shape.rank, shape.shape));
+  if (shape.rank < 0 || shape.rank > KEEL_MAX_RANK ||
+      std::any_of(shape.shape, shape.shape + shape.rank, [](Index length) { return length < 0; })) {
+    throw Error(KEEL_ERROR_SOLVER, "the plugin gives output `" + name + "` " + std::to_string(shape.rank) +
+                                       " axes; expected at most 6, none of negative length");
+  }
   if (shape.rank == 0) shape.shape[shape.rank++] = 1;
   return shape;
 }
@@ -189,6 +216,7 @@ void Solver::read_rows(const std::string& name, const View& target, const Window
       const Interval span{rows_before(window, held.begin), rows_before(window, held.end)};
       if (span.size() == 0) return;
       const View source = through(window, given.shaped_like(model), held.begin, target.slice(0, span));
+      require_fit(part, source, target.dtype, name);
       if (receiving) return part.copy(target.slice(0, span), source);
       std::string& parcel = parcels[part.seat_index()];
       parcel.resize(sizeof span + round_up<Index>(bytes_of(target.slice(0, span)), 8));

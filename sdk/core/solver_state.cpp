@@ -140,7 +140,7 @@ void Solver::restore(const Channel& read) {
   }
 
   reset();
-  failed_ = true;
+  failure_ = KEEL_ERROR_SOLVER;
   const auto give = [&](const char* name, const keel_tensor* rows, Index first, Index total) {
     run_parts([&](keel_part& part) {
       return part.type.restore(part.instance, header.steps, name, rows, first, total);
@@ -171,7 +171,7 @@ void Solver::restore(const Channel& read) {
     throw Error(larger<keel_status>(error.status(), KEEL_ERROR_SOLVER), error.what());
   }
   give(nullptr, nullptr, 0, 0);
-  failed_ = false;
+  failure_ = KEEL_OK;
   done_ = header.steps;
   publish_steps();
   restart_streams();

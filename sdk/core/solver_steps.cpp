@@ -34,8 +34,10 @@ void Solver::run_parts(const std::function<keel_status(keel_part&)>& call) {
   try {
     on_parts([&](keel_part& part) { check_plugin(call(part)); });
   } catch (const Error& error) {
-    failed_ = true;
-    throw Error(larger<keel_status>(error.status(), KEEL_ERROR_SOLVER), error.what());
+    // A host answers a lack of memory in one way, whether it came in `prepare` or in the run.
+    failure_ = error.status() == KEEL_ERROR_MEMORY ? error.status()
+                                                   : larger<keel_status>(error.status(), KEEL_ERROR_SOLVER);
+    throw Error(failure_, error.what());
   }
 }
 
@@ -44,9 +46,13 @@ Index Solver::take_steps(Index count) {
   run_parts([&](keel_part& part) {
     int64_t own = 0;
     const keel_status status = part.type.advance(part.instance, count, &own);
+    if (status != KEEL_OK && status != KEEL_ERROR_CONVERGENCE) return status;
+    if (own < 0 || own > count) {
+      throw Error(KEEL_ERROR_SOLVER, "the plugin says that it took " + std::to_string(own) +
+                                         " steps; expected from 0 to " + std::to_string(count));
+    }
     if (part.seat_index() == 0) taken = own;
-    if (status != KEEL_ERROR_CONVERGENCE) return status;
-    if (part.seat_index() == 0) shortfall_ = last_error();
+    if (part.seat_index() == 0 && status != KEEL_OK) shortfall_ = last_error();
     return keel_status{KEEL_OK};
   });
   done_ += taken;
@@ -157,7 +163,7 @@ void Solver::reset() {
 
 void Solver::restart() {
   run_parts([](keel_part& part) { return part.type.reset(part.instance); });
-  failed_ = false;
+  failure_ = KEEL_OK;
   shortfall_.clear();
   done_ = 0;
   total_ = planned_total_;

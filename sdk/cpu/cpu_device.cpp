@@ -195,7 +195,12 @@ class CpuDevice final : public Device {
   std::unique_ptr<Stream> make_stream() override { return std::make_unique<CpuStream>(workers_, late_); }
 
   size_t free_bytes() override { return os::free_memory(); }
-  void* allocate(size_t bytes) override { return os::allocate(bytes); }
+  void* allocate(size_t bytes) override {
+    // Linux grants more than it has, and kills the process that uses it. Asking costs too much for small
+    // blocks.
+    constexpr size_t large = size_t{16} << 20;
+    return bytes >= large && bytes > free_bytes() ? nullptr : os::allocate(bytes);
+  }
   void release(void* memory) override { std::free(memory); }
   std::shared_ptr<char> allocate_staging(size_t bytes) override {
     return {new char[bytes], std::default_delete<char[]>()};

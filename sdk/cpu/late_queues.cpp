@@ -1,6 +1,7 @@
 #include "cpu/late_queues.hpp"
 
 #include <algorithm>
+#include <exception>
 
 namespace keel {
 
@@ -38,15 +39,22 @@ LateQueues::Mark LateQueues::mark(const std::shared_ptr<Queue>& queue) {
 
 void LateQueues::run_until(const Mark& mark) {
   const std::lock_guard lock(mutex_);
+  std::exception_ptr thrown;
   while (mark.queue->finished < mark.tasks) {
     // Each chosen queue runs as far as it can, which takes it furthest ahead of the others.
     const auto queue = queues_[random_() % queues_.size()].lock();
     while (queue && queue->can_run()) {
-      if (queue->tasks.front().work) queue->tasks.front().work();
+      try {
+        if (queue->tasks.front().work) queue->tasks.front().work();
+      } catch (...) {
+        // The rest must not wait until their memory has been released.
+        if (!thrown) thrown = std::current_exception();
+      }
       queue->tasks.pop_front();
       ++queue->finished;
     }
   }
+  if (thrown) std::rethrow_exception(thrown);
 }
 
 }  // namespace keel

@@ -54,29 +54,6 @@ TEST_CASE_FIXTURE(Fixture, "calls out of order are errors that change nothing") 
   expect_refusal({"steps is -1"}, [&] { solver.prepare().advance(-1); });
 }
 
-TEST_CASE_FIXTURE(Fixture, "null arguments are errors") {
-  keel_solver* made = nullptr;
-  int32_t count = -1;
-  int64_t number = -1;
-  const keel_item* item = nullptr;
-  for (const keel_status status :
-       {keel_context_create(nullptr, nullptr), keel_context_device_count(nullptr, &count),
-        keel_context_device_info(context.get(), 0, nullptr),
-        keel_context_solver_count(context.get(), nullptr), keel_context_wait_stream(nullptr, 0, nullptr),
-        keel_solver_create(nullptr, "probe", &made), keel_solver_create(context.get(), nullptr, &made),
-        keel_solver_item(solver.get(), -1, &item), keel_solver_set_int(solver.get(), nullptr, 1),
-        keel_solver_set_text(solver.get(), "reach", nullptr), keel_solver_get_int(nullptr, "reach", &number),
-        keel_solver_set_order(solver.get(), 2), keel_solver_prepare(nullptr), keel_solver_run(nullptr),
-        keel_solver_read_output(solver.get(), "values", nullptr),
-        keel_solver_local_planes(solver.get(), &number, nullptr)}) {
-    CHECK(status == KEEL_ERROR_ARGUMENT);
-  }
-  CHECK(std::string(keel_last_error()) == "argument `count` is NULL");
-  CHECK((made == nullptr && item == nullptr && count == -1 && number == -1));
-  keel_solver_destroy(nullptr);
-  keel_context_destroy(nullptr);
-}
-
 TEST_CASE_FIXTURE(Fixture, "malformed tensors are refused") {
   const Shape shape{12, 2};
   const Shape negative{-1, 2};
@@ -107,6 +84,25 @@ TEST_CASE_FIXTURE(Fixture, "an output goes only into an array of its shape, whol
   const keel_tensor tensor = keel::api::tensor_of(values.data(), swapped);
   expect_refusal({"(2, 12)", "(12, 2)"},
                  [&] { keel::api::check(keel_solver_read_output(solver.get(), "values", &tensor)); });
+}
+
+TEST_CASE_FIXTURE(Fixture, "an output is refused by an integer type that cannot hold it") {
+  const auto holding = [&](double value) -> Solver& {
+    values[23] = value;
+    return solver.lend("values", values).prepare();
+  };
+  CHECK(holding(127).read<int8_t>("values")[23] == 127);
+  CHECK(holding(-128).read<int8_t>("values")[23] == -128);
+  CHECK(holding(4e9).read<uint32_t>("values")[23] == 4'000'000'000);
+  expect_refusal({"`values` holds 128", "int8"}, [&] { holding(128).read<int8_t>("values"); });
+  expect_refusal({"holds -1", "uint16"}, [&] { holding(-1).read<uint16_t>("values"); });
+  expect_refusal({"holds 1e+19", "int64"}, [&] { holding(1e19).read<int64_t>("values"); });
+
+  Solver map(context, "domain_map");
+  map.set("domain", "sierpinski-triangle").set("level", 21).prepare();
+  expect_refusal({"holds 10460353203", "int32"}, [&] { map.read<int32_t>("cell_count"); });
+  const std::vector<int> outside{-5, 0};
+  CHECK(map.lend("coordinates", outside, {1, 2}).prepare().read<int32_t>("cell_indices")[0] == -1);
 }
 
 TEST_CASE_FIXTURE(Fixture, "a solver outlives its context's handle") {

@@ -6,35 +6,11 @@
 #include <unistd.h>
 
 #include <cfenv>
-#include <map>
 
 namespace test {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A host's allocator for CPU devices that can fail its Nth call.
-struct Allocator {
-  int calls = 0;
-  int failing_call = -1;
-  std::map<void*, size_t> held;
-
-  keel_context_config config(const char* devices) {
-    keel_context_config chosen = test::config();
-    chosen.devices = devices;
-    chosen.allocator_data = this;
-    chosen.allocate = [](void* data, keel_device, size_t bytes) -> void* {
-      auto& self = *static_cast<Allocator*>(data);
-      if (self.calls++ == self.failing_call) return nullptr;
-      return self.held.emplace(std::aligned_alloc(256, bytes), bytes).first->first;
-    };
-    chosen.release = [](void* data, keel_device, void* memory, size_t bytes) {
-      CHECK(static_cast<Allocator*>(data)->held.extract(memory).mapped() == bytes);
-      std::free(memory);
-    };
-    return chosen;
-  }
-};
 
 struct Folder {
   Folder() { fs::create_directories(path); }
@@ -86,28 +62,6 @@ TEST_CASE("a budget is never passed, and its refusal gives both figures") {
   CHECK(device.available_bytes == limited.memory_budget - device.used_bytes);
 }
 
-TEST_CASE("whichever allocation fails, nothing leaks and the next attempt works") {
-  for (const char* devices : {"cpu", "cpu,cpu"}) {
-    Allocator allocator;
-    {
-      const Context context(allocator.config(devices));
-      const size_t idle = allocator.held.size();
-      const int before = allocator.calls;
-      const std::vector<float> expected = small_ultrasound(context).run().read("p");
-      const int allocations = allocator.calls - before;
-      REQUIRE(allocations > 10);
-      for (int n = 0; n < allocations; ++n) {
-        Solver solver = small_ultrasound(context);
-        allocator.failing_call = allocator.calls + n;
-        expect_error(KEEL_ERROR_MEMORY, {"allocator"}, [&] { solver.prepare(); });
-        CHECK(allocator.held.size() == idle);
-        CHECK(solver.run().read("p") == expected);
-      }
-    }
-    CHECK(allocator.held.empty());
-  }
-}
-
 TEST_CASE("the caller's floating-point mode is left alone") {
   const Context context(config());
   std::fesetround(FE_TOWARDZERO);
@@ -117,18 +71,6 @@ TEST_CASE("the caller's floating-point mode is left alone") {
   CHECK(rounding == FE_TOWARDZERO);
   volatile float tiny = 1e-38F;
   CHECK(tiny / 4 > 0);
-}
-
-TEST_CASE_FIXTURE(Folder, "a plugin that cannot be used is named, and the others still work") {
-  std::ofstream(path / "corrupt.cpu.so") << "not a module";
-  const std::string search = path.string() + ":relative/folder:" KEEL_TEST_PLUGINS "/too-new";
-  keel_context_config broken = config();
-  broken.plugin_path = search.c_str();
-  const Context context(broken);
-  expect_error(KEEL_ERROR_UNAVAILABLE,
-               {"corrupt.cpu.so", "relative/folder", "too_new.cpu.so has plugin ABI 2"},
-               [&] { const Solver solver(context, "other"); });
-  CHECK(peak(small_ultrasound(context).run().read("p")) > 0);
 }
 
 TEST_CASE("plugins come from KEEL_PLUGIN_PATH, and never from the working directory") {

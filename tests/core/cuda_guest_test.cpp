@@ -110,6 +110,78 @@ TEST_CASE_FIXTURE(Fixture, "a run does not wait for the host's own streams") {
   cudaStreamSynchronize(stream);
 }
 
+TEST_CASE_FIXTURE(Fixture, "the host's own work and its last error are left alone") {
+  void* none = nullptr;
+  REQUIRE(cudaMalloc(&none, SIZE_MAX / 2) == cudaErrorMemoryAllocation);
+  std::atomic<bool> done = false;
+  int wrong = 0;
+  std::jthread host([&] {
+    for (int round = 0; round < 10 || !done; ++round) {
+      const DeviceMemory own = device_array(1 << 20);
+      unsigned char last = 0;
+      cudaMemsetAsync(own.get(), round % 256, sizeof(float) << 20, stream);
+      cudaMemcpyAsync(&last, own.get() + (1 << 20) - 1, 1, cudaMemcpyDeviceToHost, stream);
+      wrong += cudaDeviceSynchronize() != cudaSuccess || last != round % 256 ? 1 : 0;
+    }
+  });
+  const auto solve = [&] {
+    Solver wave = ultrasound(context);
+    wave.set("Nx", 40).set("Ny", 40).set("dx", 1e-4).set("Nt", 50).set("c0", 1500).set("rho0", 1000);
+    return wave.set("p_source_index", 70).set("p_source_input", 1).run().read("p_final");
+  };
+  std::vector<float> beside;
+  CHECK_NOTHROW(beside = solve());
+  done = true;
+  host.join();
+  CHECK((wrong == 0 && beside == solve() && peak(beside) > 0));
+  CHECK(cudaGetLastError() == cudaErrorMemoryAllocation);
+}
+
+// These two spoil the GPU for others, so each has a process to itself.
+TEST_CASE_FIXTURE(Fixture, "a full GPU is an error from which a solver recovers" * doctest::skip()) {
+  std::vector<float> points(3 * size_t{12'000});
+  for (size_t i = 0; i < points.size(); ++i) points[i] = static_cast<float>(i * 7919 % 10007) / 10007;
+  // The lists take a gigabyte, which only the run finds out.
+  Solver search(context, "neighbors");
+  search.lend("positions", points, {12'000, 3}).set("radius", 2).prepare();
+  const std::vector<float> many(size_t{1} << 25, 1);
+  solver.lend("values", many);
+
+  size_t free = 0;
+  size_t total = 0;
+  REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
+  DeviceMemory hoard = device_array((free - (size_t{256} << 20)) / sizeof(float));
+  expect_error(KEEL_ERROR_MEMORY, {"needs", "available"}, [&] { solver.prepare(); });
+  expect_error(KEEL_ERROR_MEMORY, {"too large for memory"}, [&] { search.run(); });
+  hoard.reset();
+  CHECK(solver.run().read("values")[1000] == 2);
+  CHECK(search.run().read<int64_t>("offsets").back() == int64_t{12'000} * 11'999);
+}
+
+TEST_CASE_FIXTURE(Fixture, "a lost GPU is reported as lost" * doctest::skip()) {
+  Solver other(context, "probe");
+  Solver wave = ultrasound(context);
+  other.lend("values", values, shape).prepare();
+  wave.set("Nx", 12).set("Ny", 12).set("dx", 1e-4).set("Nt", 12).set("c0", 1500).set("rho0", 1000).prepare();
+  solver.lend("values", values, shape).set("operation", "trap").prepare();
+  const auto expect_lost = [](auto call) { expect_error(KEEL_ERROR_DEVICE_LOST, {}, call); };
+  expect_lost([&] { solver.run(); });
+  expect_lost([&] { solver.advance(1); });
+  expect_lost([&] { solver.reset(); });
+  expect_lost([&] { solver.prepare(); });
+  expect_lost([&] { other.read("values"); });
+  expect_lost([&] { other.lend("values", values, shape); });
+  expect_lost([&] { wave.run(); });
+  expect_lost([&] { context.devices(); });
+  expect_lost([&] { const Context again(config()); });
+  // The process can go on without it.
+  CHECK(Solver(Context("cpu"), "domain_map")
+            .set("domain", "vicsek")
+            .set("level", 2)
+            .run()
+            .read("cell_count")[0] == 25);
+}
+
 TEST_CASE("a thread with no CUDA context is left with none") {
   using GetContext = int (*)(void**);
   const auto get_context =

@@ -393,13 +393,13 @@ TEST_CASE("a result too large for memory is an error, after which the solver goe
   expect_error(KEEL_ERROR_MEMORY, {"needs", "budget"}, [&] { solver.set("k", 5000).prepare(); });
   solver.set("search", "radius").set("radius", 2);
   expect_error(
-      KEEL_ERROR_SOLVER,
+      KEEL_ERROR_MEMORY,
       {"too large for memory", context.devices().size() > 1 ? "pairs" : "9999900000 pairs", "smaller radius"},
       [&] { solver.run(); });
   for (double& x : scene.positions) x *= 300;
   scene.lend_positions(solver);
   scene.check(solver, 1'000'000);
-  expect_error(KEEL_ERROR_SOLVER, {"the limit is 10"}, [&] { solver.set("max_pairs", 10).run(); });
+  expect_error(KEEL_ERROR_MEMORY, {"the limit is 10"}, [&] { solver.set("max_pairs", 10).run(); });
 }
 
 }  // namespace test

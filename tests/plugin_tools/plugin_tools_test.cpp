@@ -158,7 +158,7 @@ TEST_CASE_FIXTURE(Bench, "check-plugin passes a sound plugin, and says what it c
                {"`values` is required", "--set", "not checked leaks"});
   expect_words(keel(1, {"check-plugin", "sound.cpu.so", "--set", "rat=1"}), {"did you mean `rate`?"});
   expect_words(keel(1, {"check-plugin", "sound.cpu.so", "--solver", "other"}), {"expected one of: decay"});
-  expect_words(keel(1, {"check-plugin", "sound.cpu.so", "--devices", "gpu"}), {"error: unknown"});
+  expect_words(keel(1, {"check-plugin", "sound.cpu.so", "--devices", "gpu"}), {"`gpu` is unknown"});
 }
 
 TEST_CASE_FIXTURE(Bench, "check-plugin finds each fault") {
@@ -232,6 +232,17 @@ TEST_CASE_FIXTURE(Bench, "a plugin that cannot be loaded is named with its fault
   plugin("version_1");
   const Context context = context_with(path("later_abi.cpu.so") + ":" + path("version_1.cpu.so"));
   CHECK(Solver(context, "decay").run().read("values")[64] == 1);
+}
+
+TEST_CASE_FIXTURE(Bench, "the CPU's pool refuses more than is free, which the system would grant") {
+  const Context context = context_with(plugin("greedy"));
+  Solver solver(context, "decay");
+  // It asks for as many MiB as it has steps.
+  solver.set("steps", context.devices()[0].available_bytes / 10 * 11 >> 20).prepare();
+  expect_error(KEEL_ERROR_MEMORY, {"cannot allocate", "left"}, [&] { solver.advance(1); });
+  expect_error(KEEL_ERROR_STATE, {"reset or prepare"}, [&] { solver.advance(1); });
+  expect_error(KEEL_ERROR_MEMORY, {"cannot allocate"}, [&] { solver.run(); });
+  CHECK(solver.reset().read("values")[7] == 7);
 }
 
 TEST_CASE_FIXTURE(Bench, "a plugin that throws or breaks a rule, in any call, fails alone") {

@@ -59,6 +59,12 @@ static keel_status estimate(const keel_host* host, keel_part* part, uint64_t* by
   return KEEL_OK;
 }
 
+static int64_t steps_of(const Decay* self) {
+  keel_value steps;
+  self->host->option(self->part, "steps", &steps);
+  return steps.integer;
+}
+
 static keel_status copy_start(Decay* self) {
   if (self->lent.data == NULL) return KEEL_OK;
   keel_tensor from = self->lent;
@@ -123,9 +129,7 @@ static keel_status prepare(const keel_host* host, keel_part* part, void** instan
   }
   memcpy(self->values, self->start, bytes);
   if (has("overrun")) self->values[-1] = 0;
-  keel_value length;
-  host->option(part, "steps", &length);
-  *steps = length.integer;
+  *steps = steps_of(self);
   *instance = self;
   return KEEL_OK;
 }
@@ -144,6 +148,8 @@ static keel_status advance(void* instance, int64_t steps, int64_t* taken) {
   if (has("exit")) _exit(0);
   if (has("hang")) pause();
   if (has("rounding")) fesetround(FE_TOWARDZERO);
+  void* hoard = NULL;
+  if (has("greedy")) return self->host->allocate(self->part, (size_t)steps_of(self) << 20, &hoard);
   if (has("odd_status")) return -1;
   if (has("kept_input") && copy_start(self) == KEEL_OK) reset(self);
   *taken = has("too_many_steps") ? steps + 1 : steps;
@@ -191,7 +197,7 @@ static keel_status restore(void* instance, int64_t steps, const char* name, cons
   return KEEL_OK;
 }
 
-static keel_item items[] = {{sizeof(keel_item), "steps", KEEL_ROLE_OPTION, KEEL_TYPE_INT, 0, 0, 1e6, "", "",
+static keel_item items[] = {{sizeof(keel_item), "steps", KEEL_ROLE_OPTION, KEEL_TYPE_INT, 0, 0, 1e9, "", "",
                              "6", "The length of the run."},
                             {sizeof(keel_item), "rate", KEEL_ROLE_OPTION, KEEL_TYPE_REAL, KEEL_ITEM_LIVE, 0,
                              1, "1/step", "", "0.5", "A factor |r|."},

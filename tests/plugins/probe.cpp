@@ -21,6 +21,15 @@ struct Copy {
   KEEL_INLINE void operator()(Index i) const { to[i] = from[i]; }
 };
 
+/// Loses a GPU, as a stray access would.
+struct Trap {
+  KEEL_INLINE void operator()(Index /*i*/) const {
+#ifdef __CUDA_ARCH__
+    __trap();
+#endif
+  }
+};
+
 /// Holds `values`, divided by rows among the parts, and applies one collective operation at each step.
 class Probe {
  public:
@@ -30,7 +39,7 @@ class Probe {
   static std::span<const keel::Item> schema() {
     static const keel::Item items[] = {
         keel::option("operation", KEEL_TYPE_CHOICE, "What a step does.")
-            .one_of("halo|ring|sum|maximum|broadcast|reverse|mismatch")
+            .one_of("halo|ring|sum|maximum|broadcast|reverse|mismatch|trap")
             .by_default("halo"),
         keel::option("reach", KEEL_TYPE_INT, "Width of the halo.").at_least(1).at_most(100).by_default("1"),
         keel::option("steps", KEEL_TYPE_INT, "Steps.").at_least(1).by_default("1"),
@@ -122,6 +131,8 @@ class Probe {
       part_.exchange(keel::plan_broadcast(self, parts, parts - 1, values(), width_));
     } else if (operation_ == "reverse") {
       reverse_parts();
+    } else if (operation_ == "trap") {
+      keel::for_each(part_, 1, Trap{});
     } else {
       part_.exchange(keel::ExchangePlan()
                          .send((self + 1) % parts, values(), 1)
