@@ -75,7 +75,8 @@ void Registry::add(const fs::path& module) {
     const auto same_name = [&](const SolverEntry& entry) {
       return std::string_view(entry.cpu->name) == solver->name;
     };
-    if (std::none_of(solvers_.begin(), solvers_.end(), same_name)) solvers_.push_back({solver, module});
+    if (std::none_of(solvers_.begin(), solvers_.end(), same_name))
+      solvers_.push_back({solver, module, offered.refuse_cleanly});
   }
 }
 

@@ -13,6 +13,8 @@ namespace keel {
 struct SolverEntry {
   const keel_solver_class* cpu;
   std::string path;
+  /// See `SolverClasses`.
+  bool refuses_cleanly;
 
   bool has_cuda() const;
   /// Loads the CUDA module if `device` needs it.

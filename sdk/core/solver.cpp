@@ -3,7 +3,7 @@
 #include "core/text.hpp"
 
 #include <algorithm>
-
+#include <atomic>
 #include <numeric>
 #include <utility>
 
@@ -140,17 +140,21 @@ void Solver::replace_input(const keel_item& item, InputArray array) {
 }
 
 void Solver::update(const keel_item& item, const std::function<void()>& undo) {
+  std::atomic<bool> half_made = false;
   try {
     const std::optional<uint64_t> fingerprint = share_surveys();
     on_parts([&](keel_part& part) {
       part.info.steered = advancing_ ? 1 : 0;
+      if (!entry_.refuses_cleanly && (item.flags & KEEL_ITEM_RESIZABLE) == 0) half_made = true;
       check_plugin(part.type.update(part.instance, item.name));
+      half_made = true;
     });
     fingerprint_ = fingerprint;
   } catch (const Error& error) {
     undo();
-    // After anything but a refusal the change may be half made, and only a new plan will do.
-    if (error.status() != KEEL_ERROR_ARGUMENT) drop_plan();
+    // Unless every part has refused it, the change may be half made, and only a new plan will do.
+    const std::vector<int> ranks = context_->all_gather<int>({half_made ? 1 : 0});
+    if (error.status() != KEEL_ERROR_ARGUMENT || std::ranges::count(ranks, 1) > 0) drop_plan();
     throw;
   }
   if ((item.flags & KEEL_ITEM_RESTARTS) != 0) restart();

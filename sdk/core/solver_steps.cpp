@@ -109,7 +109,7 @@ std::optional<Index> Solver::next_batch(Index steps) {
         status_of([&](const char* message) { refusal = message; }, [&] { apply(*order.change); });
     publish_steps();
     steering_->record(step, refusal);
-    if (status != KEEL_OK && status != KEEL_ERROR_ARGUMENT) throw Error(status, refusal);
+    if (status != KEEL_OK && (status != KEEL_ERROR_ARGUMENT || !prepared_)) throw Error(status, refusal);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <keel/steering.hpp>
 
+#include <algorithm>
 #include <clocale>
 #include <set>
 #include <thread>
@@ -237,8 +238,11 @@ TEST_CASE("any input of any shape or type gives a status, before a run and durin
           // So large a source or size is not wrong, only slow.
           if (tensor.data == vast.data() && item->type != KEEL_TYPE_INT) continue;
           if ((item->flags & KEEL_ITEM_LIVE) != 0) solver.prepare();
-          attempt([&] { solver.lend(item->name, tensor); });
-          attempt([&] { posed.result(); });
+          if (keel_solver_set_input(solver.get(), item->name, &tensor) == KEEL_ERROR_ARGUMENT) {
+            CHECK(posed.result() == expected);
+          } else {
+            attempt([&] { posed.result(); });
+          }
           posed.problem.give_to(solver.unset(item->name));
         }
       }

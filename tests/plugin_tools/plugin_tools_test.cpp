@@ -1,9 +1,11 @@
 // `keel run`, `keel check-plugin` and the loader, on a plugin in plain C and its faulty variants.
 #include "io/npy.hpp"
 #include "plugin_tools/desk.hpp"
+#include "run/commands.hpp"
 
 #include <keel/steering.hpp>
 
+#include <algorithm>
 #include <numeric>
 
 namespace test {
@@ -166,7 +168,9 @@ TEST_CASE_FIXTURE(Bench, "check-plugin finds each fault") {
   plugin("unlike", "cuda");
   const auto expect = [&](const std::string& fault, const std::string& check, const std::string& reason,
                           const Words& flags = {}) {
-    const std::string report = keel(1, Words{"check-plugin", plugin(fault), "--devices", "cpu"} + flags);
+    const bool later = std::ranges::count(tools::check_names(), check) > 0;
+    const Words words{"check-plugin", plugin(fault), "--devices", "cpu", "--only", later ? check : "guest"};
+    const std::string report = keel(1, words + flags);
     const size_t start = report.find("FAILED      " + check);
     REQUIRE_MESSAGE(start != std::string::npos, fault, ": ", report);
     expect_words(report.substr(start, report.find('\n', start) - start), {reason});
@@ -232,6 +236,18 @@ TEST_CASE_FIXTURE(Bench, "a plugin that cannot be loaded is named with its fault
   plugin("version_1");
   const Context context = context_with(path("later_abi.cpu.so") + ":" + path("version_1.cpu.so"));
   CHECK(Solver(context, "decay").run().read("values")[64] == 1);
+}
+
+TEST_CASE_FIXTURE(Bench, "a change that is refused but half made leaves no trace") {
+  for (const char* fault : {"version_1", "lone_refusal"}) {
+    Solver solver(context_with(plugin(fault), "cpu,cpu"), "decay");
+    const Values ones(1000, 1);
+    const Values twos(1000, 2);
+    solver.lend("start", ones).prepare();
+    expect_refusal({"too late"}, [&] { solver.lend("start", twos); });
+    expect_error(KEEL_ERROR_STATE, {"not prepared"}, [&] { solver.reset(); });
+    CHECK(solver.run().read<double>("values") == Values(1000, 1.0 / 64));
+  }
 }
 
 TEST_CASE_FIXTURE(Bench, "the CPU's pool refuses more than is free, which the system would grant") {

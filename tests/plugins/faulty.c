@@ -90,6 +90,10 @@ static keel_status update(void* instance, const char* item) {
   may_throw("throwing_update");
   Decay* self = instance;
   const keel_status status = load(self);
+  if (has("version_1") || (has("lone_refusal") && self->first == 0)) {
+    self->host->set_error("it is refused, too late");
+    return KEEL_ERROR_ARGUMENT;
+  }
   if (has("bad_update") && strcmp(item, "rate") == 0) self->rate /= 2;
   return status;
 }
@@ -201,8 +205,8 @@ static keel_item items[] = {{sizeof(keel_item), "steps", KEEL_ROLE_OPTION, KEEL_
                              "6", "The length of the run."},
                             {sizeof(keel_item), "rate", KEEL_ROLE_OPTION, KEEL_TYPE_REAL, KEEL_ITEM_LIVE, 0,
                              1, "1/step", "", "0.5", "A factor |r|."},
-                            {sizeof(keel_item), "start", KEEL_ROLE_INPUT, KEEL_TYPE_REAL, 0, -1e9, 1e9, "",
-                             "(1000)", "", "By default 0, 1, 2 and so on."},
+                            {sizeof(keel_item), "start", KEEL_ROLE_INPUT, KEEL_TYPE_REAL, KEEL_ITEM_LIVE,
+                             -1e9, 1e9, "", "(1000)", "", "By default 0, 1, 2 and so on."},
                             {sizeof(keel_item), "values", KEEL_ROLE_OUTPUT, KEEL_TYPE_REAL, 0, 0, 0, "",
                              "(1000)", "", "What is left."}};
 

@@ -12,7 +12,11 @@
 
 namespace keel::detail {
 
-using SolverClasses = std::span<const keel_solver_class* const>;
+struct SolverClasses : std::span<const keel_solver_class* const> {
+  /// Whether a refusal by `update` has changed nothing. Headers without `host_size` asked that only for
+  /// resizable inputs.
+  bool refuse_cleanly;
+};
 
 inline constexpr std::string_view kCpuSuffix = ".cpu.so";
 
@@ -100,14 +104,15 @@ inline SolverClasses checked_solvers(void* entry, const std::string& path) {
   }
   if (plugin->struct_size < offsetof(keel_plugin, host_size))
     reject(" has struct_size " + std::to_string(plugin->struct_size) + "; expected sizeof(keel_plugin)");
-  if (plugin->struct_size > offsetof(keel_plugin, host_size) && plugin->host_size > sizeof(keel_host)) {
+  const bool has_host_size = plugin->struct_size > offsetof(keel_plugin, host_size);
+  if (has_host_size && plugin->host_size > sizeof(keel_host)) {
     reject(" needs services that this Keel lacks (host_size " + std::to_string(plugin->host_size) +
            ", above " + std::to_string(sizeof(keel_host)) + ")" + cure);
   }
   if (plugin->solver_count > 1000 || (plugin->solver_count > 0 && plugin->solvers == nullptr))
     reject(" has " + std::to_string(plugin->solver_count) + " solvers; expected an array of at most 1000");
 
-  const SolverClasses solvers(plugin->solvers, plugin->solver_count);
+  const SolverClasses solvers{{plugin->solvers, plugin->solver_count}, has_host_size};
   std::set<std::string_view> names;
   for (const keel_solver_class* solver : solvers) {
     if (solver == nullptr || solver->struct_size < sizeof *solver || solver->name == nullptr ||
