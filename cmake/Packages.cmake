@@ -10,8 +10,6 @@ set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 
@@ -28,6 +26,12 @@ describe_package(DEVELOPMENT libkeel-dev "Headers, the Fortran module, the plugi
 describe_package(TOOLS keel "The commands keel and keel-kspace.")
 describe_package(CUDA keel-cuda "The back end and the solvers for NVIDIA GPUs.")
 describe_package(MPI keel-mpi "The modules that span machines.")
+
+# CPack's own way to make these two warns of every module, which has no soname.
+set(control ${PROJECT_BINARY_DIR}/package)
+file(WRITE ${control}/shlibs "libkeel ${PROJECT_VERSION_MAJOR} ${runtime} (>= ${PROJECT_VERSION})\n")
+file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_KEEL_RUNTIME_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
 
 if(KEEL_CUDA)
   # NVIDIA's names. A toolkit is often installed without packages, so these are not demanded.

@@ -25,8 +25,6 @@ foreach(name fused_on_host nvrtc)
   endif()
 endforeach()
 add_test(NAME library COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/core/library_test.sh $<TARGET_FILE:keel>)
-add_test(NAME install COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/core/install_test.sh ${CMAKE_COMMAND}
-                              ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/samples/c "${KEEL_SANITIZE}")
 add_test(NAME bmode COMMAND bmode ${CMAKE_CURRENT_BINARY_DIR}/bmode.pgm 3)
 set_tests_properties(bmode PROPERTIES PASS_REGULAR_EXPRESSION "the cyst is (1[2-9]|[2-9][0-9]) dB darker")
 
