@@ -1,5 +1,5 @@
 // The HTTP server of `--watch`, and its guards. It is a module of its own, so that other commands neither
-// load nor need cpp-httplib and OpenSSL.
+// load nor need cpp-httplib.
 #include "watch/server.hpp"
 
 #include "page_files.hpp"

@@ -103,7 +103,7 @@ export class Control {
       return rows.map((row, r) => this.#switches(row, r));
     if (item.value !== undefined && !table && rows.length <= MOST_KNOBS)
       return rows.map((number, i) => knob(...this.#number(Number(number), i)));
-    const box = element('input', {type: 'text', placeholder: item.form, title: item.form, ariaLabel: item.name});
+    const box = element('input', {type: 'text', placeholder: plain(item.form), ariaLabel: item.name});
     return [knob(this.#bind(box, () => box.value = textOf(this.value ?? ''), () => valueOf(box.value.trim(), item)))];
   }
 

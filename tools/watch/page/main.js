@@ -54,6 +54,7 @@ function showState(next) {
   const over = phase === 'ended' || phase === 'failed';
   $('phase').textContent = PHASES[$('phase').dataset.phase = phase];
   $('steps').textContent = `step ${step.toLocaleString('en')} of ${total.toLocaleString('en')}`;
+  $('history').classList.toggle('brief', !description.trace && total <= 1);
   $('bar').value = total > 0 ? step / total : 1;
   $('run').textContent = phase === 'running' ? 'Pause' : 'Run';
   $('run').disabled = $('step').disabled = !open || over;
@@ -95,7 +96,7 @@ function coloursOf({kind, values, width, height, step}) {
   const scale = new Scale(decibels ? {name, unit: `dB re ${quantity(top, unit)}`, low: -DECIBELS, high: 0}
                           : range.signed ? {name, unit, low: -top, high: top} : {name, unit, ...range});
   const shown = decibels ? value => 20 * Math.log10(Math.abs(value) / top) : value => value;
-  return {scale, map: range.signed && !decibels ? description.diverging : description.sequential,
+  return {scale, smooth: range.signed, map: range.signed && !decibels ? description.diverging : description.sequential,
           level: value => Math.max(0, Math.min(1, scale.fraction(shown(value))))};
 }
 

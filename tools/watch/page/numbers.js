@@ -32,12 +32,12 @@ export function extremes(values) {
   return low <= high ? {low, high} : undefined;
 }
 
-/** A range along an axis or a colour bar. If logarithmic, its ends are powers of ten. */
+/** A range along an axis or a colour bar. If logarithmic, its ends are exponents of ten. */
 export class Scale {
-  constructor({name, unit = '', low, high, logarithmic = false}) {
+  constructor({name, unit = '', low, high, logarithmic = false, whole = false}) {
     const size = Math.max(Math.abs(low), Math.abs(high));
     const room = high - low > 1e-9 * size ? 0 : size / 100 || 1;
-    Object.assign(this, {name, unit, logarithmic, low: low - room, high: high + room, size});
+    Object.assign(this, {name, unit, logarithmic, whole, low: low - room, high: high + room, size});
   }
 
   fraction(value) {
@@ -57,7 +57,7 @@ export class Scale {
   ticks(most) {
     const {factor} = prefixed(this.unit, this.size);
     const [low, high] = [this.low / factor, this.high / factor];
-    const rough = Math.max((high - low) / Math.max(most, 2), this.logarithmic ? 1 : 0);
+    const rough = Math.max((high - low) / Math.max(most, 2), this.logarithmic || this.whole ? 1 : 0);
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find(multiple => multiple * power >= rough * 0.999);
     const ticks = [];

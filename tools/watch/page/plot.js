@@ -6,7 +6,7 @@
 // Such x and y run from 0 to 1.
 import {Scale, extremes} from './numbers.js';
 
-const MARGIN = {left: 72, right: 16, top: 10, bottom: 42};
+const MARGIN = {left: 34, right: 16, top: 10, bottom: 42};
 const BAR = {gap: 16, width: 14, room: 84};
 /** For holes, and between dots. Both ends of each colour map stand out from it. */
 const BACKDROP = '#98a2ae';
@@ -29,10 +29,14 @@ export class Plot {
     this.context.fillText(text, width / 2, height / 2, width);
   }
 
-  /** `colours` has a `scale`, a `map` of 256 colours, and `level(value)` from 0 to 1. `marker` is a place. */
+  /** `colours` has a `scale`, a `map` of 256 colours, `level(value)` from 0 to 1, and whether the field is
+   * `smooth`. `marker` is a position. */
   field(frame, colours, marker) {
     this.redraw = () => this.field(frame, colours, marker);
-    this.#layOut(new Scale(frame.x), new Scale(frame.y), true);
+    // Dots at the edge need room.
+    const room = ({low, high}) => frame.kind === 'dots' ? (high - low) / 40 : 0;
+    const [x, y] = [frame.x, frame.y].map(axis => new Scale({...axis, low: axis.low - room(axis), high: axis.high + room(axis)}));
+    this.#layOut(x, y, true);
     this.context.fillStyle = BACKDROP;
     this.context.fillRect(this.area.left, this.area.top, this.area.width, this.area.height);
     if (frame.kind === 'image') this.#image(frame, colours);
@@ -48,9 +52,11 @@ export class Plot {
     const range = extremes(logarithmic ? values.map(Math.log10) : values);
     if (!range) return this.say('Nothing has been recorded yet.');
     this.redraw = () => this.graph(frame, output);
-    const room = (range.high - range.low) / 20;
+    // Rounding in a value that is conserved must not fill the graph.
+    const room = Math.max((range.high - range.low) / 20, Math.abs(range.high) * 1e-5);
     const low = frame.kind === 'bars' ? 0 : range.low - room;
-    this.#layOut(new Scale(frame.x), new Scale({...output, low, high: range.high + room, logarithmic}), false);
+    const x = new Scale({...frame.x, whole: frame.kind === 'curves' && !frame.x.unit});
+    this.#layOut(x, new Scale({...output, low, high: range.high + room, logarithmic}), false);
     this.#axes(true);
     const {context, area} = this;
     const rows = values.length / columns;
@@ -72,9 +78,14 @@ export class Plot {
       context.lineWidth = 1.25;
       context.lineJoin = 'round';
       context.stroke();
-      if (columns === 1) continue;
-      context.textAlign = 'left';
-      context.fillText(`#${frame.labels?.[column] ?? column}`, area.left + 8 + 56 * column, area.top + 10);
+    }
+    Object.assign(context, {textAlign: 'left', strokeStyle: this.paper, lineWidth: 5});
+    for (let column = 0, left = area.left + 8; columns > 1 && column < columns; ++column) {
+      const label = `#${frame.labels?.[column] ?? column}`;
+      context.fillStyle = CURVE_COLOURS[column];
+      context.strokeText(label, left, area.top + 10);
+      context.fillText(label, left, area.top + 10);
+      left += context.measureText(label).width + 12;
     }
   }
 
@@ -93,6 +104,7 @@ export class Plot {
     this.canvas.height = height * devicePixelRatio;
     this.context.scale(devicePixelRatio, devicePixelRatio);
     this.ink = style.getPropertyValue('--faint');
+    this.paper = style.getPropertyValue('--card');
     this.line = style.getPropertyValue('--line');
     Object.assign(this.context, {font: `12px ${style.fontFamily}`, textBaseline: 'middle', fillStyle: this.ink});
     this.area = undefined;
@@ -102,12 +114,13 @@ export class Plot {
   /** A field keeps its proportions, unless that would leave a sliver. */
   #layOut(x, y, isField) {
     const canvas = this.#clear();
-    const roomX = Math.max(1, canvas.width - MARGIN.left - MARGIN.right - (isField ? BAR.room : 0));
+    const margin = MARGIN.left + Math.max(38, ...y.ticks(12).map(({text}) => this.context.measureText(text).width));
+    const roomX = Math.max(1, canvas.width - margin - MARGIN.right - (isField ? BAR.room : 0));
     const roomY = Math.max(1, canvas.height - MARGIN.top - MARGIN.bottom);
     const aspect = Math.max(1 / 8, Math.min(8, (x.high - x.low) / (y.high - y.low)));
     const width = Math.round(isField ? Math.min(roomX, roomY * aspect) : roomX);
     const height = Math.round(isField ? width / aspect : roomY);
-    const left = MARGIN.left + Math.round((roomX - width) / 2);
+    const left = Math.round(margin + (roomX - width) / 2);
     const top = MARGIN.top + Math.round((roomY - height) / 2);
     Object.assign(this, {x, y, area: {left, top, width, height, right: left + width, bottom: top + height}});
   }
@@ -116,7 +129,7 @@ export class Plot {
     return [this.area.left + x * this.area.width, this.area.bottom - y * this.area.height];
   }
 
-  #image({width, height, values}, {map, level}) {
+  #image({width, height, values}, {map, level, smooth}) {
     const {context, area, sheet} = this;
     const pixels = new ImageData(width, height);
     for (let row = 0, to = 0; row < height; ++row) {
@@ -131,7 +144,7 @@ export class Plot {
     }
     Object.assign(sheet, {width, height}).getContext('2d').putImageData(pixels, 0, 0);
     // Cells that are large enough to tell apart stay sharp.
-    context.imageSmoothingEnabled = area.width < 4 * width;
+    context.imageSmoothingEnabled = area.width < (smooth ? 6 : 2) * width;
     context.imageSmoothingQuality = 'high';
     context.drawImage(sheet, area.left, area.top, area.width, area.height);
 
@@ -143,14 +156,16 @@ export class Plot {
     Object.assign(context, {strokeStyle: '#8888', lineWidth: 0.5}).stroke();
   }
 
-  #dots({values}, {map, level}) {
+  #dots({x, y, values}, {map, level}) {
     const {context, area} = this;
     const radius = Math.max(1, Math.min(5, 0.3 * Math.sqrt(area.width * area.height / (values.length / 3))));
     for (let i = 0; i < values.length; i += 3) {
       if (Number.isNaN(values[i + 2])) continue;
       context.fillStyle = `rgb(${map[Math.round(255 * level(values[i + 2]))]})`;
       context.beginPath();
-      context.arc(...this.#point(values[i], values[i + 1]), radius, 0, 2 * Math.PI);
+      const place = [this.x.fraction(x.low + values[i] * (x.high - x.low)),
+                     this.y.fraction(y.low + values[i + 1] * (y.high - y.low))];
+      context.arc(...this.#point(...place), radius, 0, 2 * Math.PI);
       context.fill();
     }
   }
