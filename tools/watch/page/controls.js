@@ -16,7 +16,8 @@ const numbersOf = value => [value].flat(Infinity).map(Number);
 
 /** Exact, since a list is sent back whole when one of its numbers is edited. */
 export function textOf(value) {
-  if (!Array.isArray(value)) return value === '' || Number.isNaN(Number(value)) ? value : short(Number(value), 17);
+  if (!Array.isArray(value))
+    return value === '' || Number.isNaN(Number(value)) ? value : short(Number(value), 17);
   return value.map(entry => Array.isArray(entry) ? `[${textOf(entry)}]` : textOf(entry)).join(', ');
 }
 
@@ -35,7 +36,8 @@ function valueOf(text, item) {
 function rangeFor(item, value, given) {
   if (given) return {low: given[0], high: given[1]};
   const [minimum, maximum] = [item.minimum ?? -Infinity, item.maximum ?? Infinity];
-  if (minimum === 0 && maximum === 1 && value > 0 && value < 1e-3) return {low: -16, high: 0, logarithmic: true};
+  if (minimum === 0 && maximum === 1 && value > 0 && value < 1e-3)
+    return {low: -16, high: 0, logarithmic: true};
   const reach = maximum - minimum <= 100 ? Infinity : 4 * Math.abs(value) || 10;
   return {low: Math.max(minimum, value > 0 && minimum >= 0 ? 0 : -reach), high: Math.min(maximum, reach)};
 }
@@ -46,9 +48,10 @@ export class Control {
     Object.assign(this, {item, send, value: item.value, shows: [], complaint: ''});
     const notes = [item.unit, item.restarts && 'restarts the run'].filter(Boolean).join(' · ');
     this.refusal = element('p', {className: 'refusal', role: 'alert'});
-    this.element = element('div', {className: 'control', id: `control-${item.name}`},
-                           element('h3', {}, `${item.name} `, element('span', {}, notes)),
-                           element('p', {className: 'help'}, plain(item.help)), ...this.#widgets(), this.refusal);
+    this.element =
+        element('div', {className: 'control', id: `control-${item.name}`},
+                element('h3', {}, `${item.name} `, element('span', {}, notes)),
+                element('p', {className: 'help'}, plain(item.help)), ...this.#widgets(), this.refusal);
     this.#show();
   }
 
@@ -94,7 +97,8 @@ export class Control {
     const {item} = this;
     const knob = (...children) => element('div', {className: 'knob'}, ...children);
     if (item.choice) {
-      const list = element('select', {ariaLabel: item.name}, ...item.form.split('|').map(name => new Option(name, name)));
+      const list = element('select', {ariaLabel: item.name},
+                           ...item.form.split('|').map(name => new Option(name, name)));
       return [knob(this.#bind(list, () => list.value = this.value, () => list.value))];
     }
     const rows = [item.value].flat();
@@ -104,7 +108,8 @@ export class Control {
     if (item.value !== undefined && !table && rows.length <= MOST_KNOBS)
       return rows.map((number, i) => knob(...this.#number(Number(number), i)));
     const box = element('input', {type: 'text', placeholder: plain(item.form), ariaLabel: item.name});
-    return [knob(this.#bind(box, () => box.value = textOf(this.value ?? ''), () => valueOf(box.value.trim(), item)))];
+    return [knob(
+        this.#bind(box, () => box.value = textOf(this.value ?? ''), () => valueOf(box.value.trim(), item)))];
   }
 
   #switches(row, r) {
@@ -116,7 +121,8 @@ export class Control {
         return this.value;
       });
     });
-    return element('div', {className: 'switches'}, element('span', {}, this.item.labels?.[r] ?? ''), ...buttons);
+    return element('div', {className: 'switches'}, element('span', {}, this.item.labels?.[r] ?? ''),
+                   ...buttons);
   }
 
   /** A label, a slider and a box for number `i` of the value. */
@@ -125,10 +131,14 @@ export class Control {
     const label = item.labels?.[i] ?? (numbersOf(item.value).length > 1 ? String(i) : '');
     const ariaLabel = `${item.name} ${label}`.trim();
     const {low, high, logarithmic} = rangeFor(item, first, item.ranges?.[i]);
-    const slider = element('input', {type: 'range', min: low, max: high, step: item.whole || logarithmic ? 1 : 'any', ariaLabel});
+    const slider =
+        element('input',
+                {type: 'range', min: low, max: high, step: item.whole || logarithmic ? 1 : 'any', ariaLabel});
     const box = element('input', {type: 'text', ariaLabel});
     const present = () => numbersOf(this.value)[i];
-    const slid = () => Math.min(logarithmic ? 1 : high, Number(short(logarithmic ? 10 ** slider.value : +slider.value, item.whole ? 17 : 3)));
+    const slid = () =>
+        Math.min(logarithmic ? 1 : high,
+                 Number(short(logarithmic ? 10 ** slider.value : +slider.value, item.whole ? 17 : 3)));
     const withText = text => {
       if (!Array.isArray(item.value)) return text;
       if (text === '' || !Number.isFinite(Number(text)))
@@ -136,7 +146,8 @@ export class Control {
       return this.value = numbersOf(this.value).map((number, j) => j === i ? Number(text) : number);
     };
     slider.addEventListener('input', () => box.value = textOf(slid()));
-    this.#bind(slider, () => slider.value = logarithmic ? Math.log10(present()) : present(), () => withText(String(slid())));
+    this.#bind(slider, () => slider.value = logarithmic ? Math.log10(present()) : present(),
+               () => withText(String(slid())));
     this.#bind(box, () => box.value = textOf(present()), () => withText(box.value.trim()));
     return [...label ? [element('span', {}, label)] : [], slider, box];
   }

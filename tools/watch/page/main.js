@@ -1,6 +1,7 @@
 // Follows the run: its state, the chosen output, and the trace.
-import {Refusal, call, fetchFrame} from './calls.js';
+import {call, fetchFrame, Refusal} from './calls.js';
 import {Control, element, plain, textOf} from './controls.js';
+
 import {Scale, extremes, quantity, short} from './numbers.js';
 import {Plot} from './plot.js';
 
@@ -8,8 +9,15 @@ const FRAME_MILLISECONDS = 100;
 const DECIBELS = 40;
 const MOST_SAMPLES = 2000;
 const PACES = [1, 3, 10, 30, 100, 300, 1000, 3000];
-const PHASES = {waiting: 'Starting', running: 'Running', paused: 'Paused', ended: 'Ended', failed: 'Failed',
-                finishing: 'Completing', gone: 'Closed'};
+const PHASES = {
+  waiting: 'Starting',
+  running: 'Running',
+  paused: 'Paused',
+  ended: 'Ended',
+  failed: 'Failed',
+  finishing: 'Completing',
+  gone: 'Closed'
+};
 
 const $ = id => document.getElementById(id);
 const description = await call('description');
@@ -27,11 +35,14 @@ let samples = [];
 // ---- The run ----
 
 function notice() {
-  if (state.phase === 'failed') return `The run failed: ${plain(state.failure)}. Change a setting, or run it again.`;
+  if (state.phase === 'failed')
+    return `The run failed: ${plain(state.failure)}. Change a setting, or run it again.`;
   if (state.phase === 'gone') return 'The command has ended. Its terminal tells what it wrote.';
   if (state.phase === 'finishing') return 'The result is written once the last steps have been taken.';
-  if (state.phase !== 'ended') return 'Finish takes the remaining steps at full speed, and writes the result.';
-  const idle = ({name, step, refusal}) => step === state.step && !refusal && !controls.get(name).item.restarts;
+  if (state.phase !== 'ended')
+    return 'Finish takes the remaining steps at full speed, and writes the result.';
+  const idle = ({name, step, refusal}) =>
+      step === state.step && !refusal && !controls.get(name).item.restarts;
   return state.changes.some(idle)
       ? 'The latest change came after the last step; Run again uses it. Finish writes the result as it is.'
       : 'The run has ended. You can still change it, or run it again. Finish writes the result.';
@@ -41,8 +52,9 @@ function showChanges() {
   $('log').hidden = state.changes.length === 0;
   $('changes').replaceChildren(...[...state.changes].reverse().map(({step, name, value, refusal}) => {
     const text = textOf(value);
-    return element('li', {className: refusal ? 'refusal' : '', title: refusal}, element('span', {}, `step ${step}`),
-                   `${name} = ${text.length > 80 ? `${text.slice(0, 80)}…` : text}${refusal ? ' (refused)' : ''}`);
+    return element(
+        'li', {className: refusal ? 'refusal' : '', title: refusal}, element('span', {}, `step ${step}`),
+        `${name} = ${text.length > 80 ? `${text.slice(0, 80)}…` : text}${refusal ? ' (refused)' : ''}`);
   }));
 }
 
@@ -94,14 +106,20 @@ function coloursOf({kind, values, width, height, step}) {
   const top = range.peak || 1;
   const decibels = $('decibels').checked;
   const scale = new Scale(decibels ? {name, unit: `dB re ${quantity(top, unit)}`, low: -DECIBELS, high: 0}
-                          : range.signed ? {name, unit, low: -top, high: top} : {name, unit, ...range});
+                              : range.signed? {name, unit, low: -top, high: top}
+                                   : {name, unit, ...range});
   const shown = decibels ? value => 20 * Math.log10(Math.abs(value) / top) : value => value;
-  return {scale, smooth: range.signed, map: range.signed && !decibels ? description.diverging : description.sequential,
-          level: value => Math.max(0, Math.min(1, scale.fraction(shown(value))))};
+  return {
+    scale,
+    smooth: range.signed,
+    map: range.signed && !decibels ? description.diverging : description.sequential,
+    level: value => Math.max(0, Math.min(1, scale.fraction(shown(value))))
+  };
 }
 
 function showCut({names, axis, index, count, position, unit}) {
-  if ($('axis').textContent !== names.join('')) $('axis').replaceChildren(...names.map((name, i) => new Option(name, i)));
+  if ($('axis').textContent !== names.join(''))
+    $('axis').replaceChildren(...names.map((name, i) => new Option(name, i)));
   $('slice').hidden = $('position').hidden = count === 1;
   $('slice').max = count - 1;
   // What the user has chosen may be newer than the frame.
@@ -126,10 +144,13 @@ function showFrame() {
 /** Tells what lies at a place in the picture, or with none what there is to know. */
 function showProbe(place) {
   let text = pointer() ? `Click the picture to move the ${description.pointer}` : '';
-  if (frame?.kind === 'dots') text = `${(frame.values.length / 3).toLocaleString('en')} of ${frame.of.toLocaleString('en')} points`;
+  if (frame?.kind === 'dots')
+    text = `${(frame.values.length / 3).toLocaleString('en')} of ${frame.of.toLocaleString('en')} points`;
   if (place && frame?.kind === 'image') {
-    const parts = [picture.x, picture.y].map((scale, i) => `${scale.name} = ${quantity(scale.at(place[i]), scale.unit, scale.size)}`);
-    const value = frame.values[Math.floor(place[1] * frame.height) * frame.width + Math.floor(place[0] * frame.width)];
+    const parts = [picture.x, picture.y].map(
+        (scale, i) => `${scale.name} = ${quantity(scale.at(place[i]), scale.unit, scale.size)}`);
+    const value =
+        frame.values[Math.floor(place[1] * frame.height) * frame.width + Math.floor(place[0] * frame.width)];
     text = parts.join(', ') + (Number.isNaN(value) ? '' : `: ${quantity(value, shownOutput().unit)}`);
   }
   $('probe').textContent = text;
@@ -164,18 +185,27 @@ async function followTrace() {
   const curves = await fetchFrame('trace');
   trace.graph(curves, output);
   $('trace').dataset.rows = curves.values.length / curves.columns;
-  $('latest').textContent = curves.logarithmic && curves.values.length ? `latest ${short(curves.values.at(-1), 3)}` : plain(output.help);
+  $('latest').textContent = curves.logarithmic && curves.values.length
+      ? `latest ${short(curves.values.at(-1), 3)}`
+      : plain(output.help);
 }
 
 /** With no trace of the solver's own, the first readout makes one. */
 async function followReadouts() {
   const {step, numbers} = await fetchFrame('readouts');
   const outputs = description.readouts.map(name => description.outputs[name]);
-  $('latest').textContent = outputs.map(({name, unit}, i) => `${name} = ${short(numbers[i] ?? NaN, 7)} ${unit}`).join('  ·  ');
-  samples = samples.filter((sample, i) => sample.step < step && (samples.length < MOST_SAMPLES || i % 2 === 0));
+  $('latest').textContent =
+      outputs.map(({name, unit}, i) => `${name} = ${short(numbers[i] ?? NaN, 7)} ${unit}`).join('  ·  ');
+  samples =
+      samples.filter((sample, i) => sample.step < step && (samples.length < MOST_SAMPLES || i % 2 === 0));
   samples.push({step, value: numbers[0] ?? NaN});
-  trace.graph({kind: 'curves', x: {name: 'step', low: samples[0].step, high: step},
-               places: samples.map(sample => sample.step), values: samples.map(sample => sample.value)}, outputs[0]);
+  trace.graph({
+    kind: 'curves',
+    x: {name: 'step', low: samples[0].step, high: step},
+    places: samples.map(sample => sample.step),
+    values: samples.map(sample => sample.value)
+  },
+              outputs[0]);
 }
 
 // ---- Start ----
@@ -196,7 +226,8 @@ async function keepUp(key, work) {
 document.title = `${description.output} · Keel`;
 $('solver').textContent = description.solver;
 $('where').title = $('where').textContent = `${description.output} on ${description.devices}`;
-$('pace').append(...PACES.map(pace => new Option(`${pace} step${pace > 1 ? 's' : ''}/s`, pace)), new Option('Full speed', 0));
+$('pace').append(...PACES.map(pace => new Option(`${pace} step${pace > 1 ? 's' : ''}/s`, pace)),
+                 new Option('Full speed', 0));
 $('view').append(...description.views.map(({output}, i) => new Option(output, i)));
 for (const item of description.controls) {
   const control = new Control(item, value => order('change', {name: item.name, value}));
@@ -206,21 +237,30 @@ for (const item of description.controls) {
 }
 $('more').hidden = $('more').childElementCount === 1;
 $('more').open = !$('controls').hasChildNodes();
-if (controls.size === 0) $('controls').append(element('p', {className: 'help'}, 'Nothing of this solver can change during a run.'));
+if (controls.size === 0)
+  $('controls').append(element('p', {className: 'help'}, 'Nothing of this solver can change during a run.'));
 
 $('run').onclick = () => order(state.phase === 'running' ? 'pause' : 'run');
 $('step').onclick = () => order('step');
 $('finish').onclick = () => order('finish');
 $('pace').onchange = () => order('pace', {pace: Number($('pace').value)});
 $('restart').onclick = () => {
-  if (state.seconds < 30 || confirm('Discard the steps taken so far, and run again from step 0?')) order('restart');
+  if (state.seconds < 30 || confirm('Discard the steps taken so far, and run again from step 0?'))
+    order('restart');
 };
 $('view').onchange = () => {
   wanted = {...wanted, view: Number($('view').value)};
-  $('help').title = $('help').textContent = plain(description.outputs[description.views[wanted.view].output].help);
+  $('help').title = $('help').textContent =
+      plain(description.outputs[description.views[wanted.view].output].help);
 };
-$('axis').onchange = () => wanted = {view: wanted.view, axis: Number($('axis').value)};
-$('slice').oninput = () => wanted = {...wanted, index: Number($('slice').value)};
+$('axis').onchange = () => wanted = {
+  view: wanted.view,
+  axis: Number($('axis').value)
+};
+$('slice').oninput = () => wanted = {
+  ...wanted,
+  index: Number($('slice').value)
+};
 $('decibels').onchange = $('hold').onchange = showFrame;
 $('picture').onmousemove = $('picture').onmouseleave = event => showProbe(picture.placeOf(event));
 $('picture').onclick = event => aim(picture.placeOf(event));

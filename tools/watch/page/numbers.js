@@ -5,7 +5,8 @@ const PREFIXES = ['p', 'n', 'µ', 'm', '', 'k', 'M', 'G', 'T'];
 export function short(value, digits = 4) {
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
-  return size >= 1e7 || (size > 0 && size < 1e-4) ? rounded.toExponential().replace('+', '') : String(rounded);
+  return size >= 1e7 || (size > 0 && size < 1e-4) ? rounded.toExponential().replace('+', '')
+                                                  : String(rounded);
 }
 
 /** The unit with the SI prefix that suits `size`, if it takes one. */

@@ -4,10 +4,19 @@
 //   curves   rows of `columns`, at `places` along x, or evenly spaced
 //   bars     one for each, evenly spaced
 // Such x and y run from 0 to 1.
-import {Scale, extremes} from './numbers.js';
+import {extremes, Scale} from './numbers.js';
 
-const MARGIN = {left: 34, right: 16, top: 10, bottom: 42};
-const BAR = {gap: 16, width: 14, room: 84};
+const MARGIN = {
+  left: 34,
+  right: 16,
+  top: 10,
+  bottom: 42
+};
+const BAR = {
+  gap: 16,
+  width: 14,
+  room: 84
+};
 /** For holes, and between dots. Both ends of each colour map stand out from it. */
 const BACKDROP = '#98a2ae';
 const CURVE_COLOURS = ['#2a7fd4', '#e07b27', '#2f9e63', '#c9455d', '#8a63c9', '#8c8c3a'];
@@ -29,13 +38,16 @@ export class Plot {
     this.context.fillText(text, width / 2, height / 2, width);
   }
 
-  /** `colours` has a `scale`, a `map` of 256 colours, `level(value)` from 0 to 1, and whether the field is
-   * `smooth`. `marker` is a position. */
+  /**
+   * `colours` has a `scale`, a `map` of 256 colours, `level(value)` from 0 to 1, and whether the field is
+   * `smooth`. `marker` is a position.
+   */
   field(frame, colours, marker) {
     this.redraw = () => this.field(frame, colours, marker);
     // Dots at the edge need room.
     const room = ({low, high}) => frame.kind === 'dots' ? (high - low) / 40 : 0;
-    const [x, y] = [frame.x, frame.y].map(axis => new Scale({...axis, low: axis.low - room(axis), high: axis.high + room(axis)}));
+    const [x, y] = [frame.x, frame.y].map(
+        axis => new Scale({...axis, low: axis.low - room(axis), high: axis.high + room(axis)}));
     this.#layOut(x, y, true);
     this.context.fillStyle = BACKDROP;
     this.context.fillRect(this.area.left, this.area.top, this.area.width, this.area.height);
@@ -72,7 +84,8 @@ export class Plot {
         } else if (rows === 1) {
           context.fillRect(area.left + area.width / 2 - 2, y - 2, 4, 4);
         } else {
-          context.lineTo(area.left + area.width * (places ? this.x.fraction(places[row]) : row / (rows - 1)), y);
+          context.lineTo(area.left + area.width * (places ? this.x.fraction(places[row]) : row / (rows - 1)),
+                         y);
         }
       }
       context.lineWidth = 1.25;
@@ -92,8 +105,10 @@ export class Plot {
   /** Where a mouse event lies within the axes, from 0 to 1; nothing if outside. */
   placeOf(event) {
     if (!this.area) return undefined;
-    const place = [(event.offsetX - this.area.left) / this.area.width,
-                   (this.area.bottom - event.offsetY) / this.area.height];
+    const place = [
+      (event.offsetX - this.area.left) / this.area.width,
+      (this.area.bottom - event.offsetY) / this.area.height
+    ];
     return place.every(fraction => fraction >= 0 && fraction < 1) ? place : undefined;
   }
 
@@ -106,7 +121,8 @@ export class Plot {
     this.ink = style.getPropertyValue('--faint');
     this.paper = style.getPropertyValue('--card');
     this.line = style.getPropertyValue('--line');
-    Object.assign(this.context, {font: `12px ${style.fontFamily}`, textBaseline: 'middle', fillStyle: this.ink});
+    Object.assign(this.context,
+                  {font: `12px ${style.fontFamily}`, textBaseline: 'middle', fillStyle: this.ink});
     this.area = undefined;
     return {width, height};
   }
@@ -114,7 +130,8 @@ export class Plot {
   /** A field keeps its proportions, unless that would leave a sliver. */
   #layOut(x, y, isField) {
     const canvas = this.#clear();
-    const margin = MARGIN.left + Math.max(38, ...y.ticks(12).map(({text}) => this.context.measureText(text).width));
+    const margin =
+        MARGIN.left + Math.max(38, ...y.ticks(12).map(({text}) => this.context.measureText(text).width));
     const roomX = Math.max(1, canvas.width - margin - MARGIN.right - (isField ? BAR.room : 0));
     const roomY = Math.max(1, canvas.height - MARGIN.top - MARGIN.bottom);
     const aspect = Math.max(1 / 8, Math.min(8, (x.high - x.low) / (y.high - y.low)));
@@ -163,8 +180,10 @@ export class Plot {
       if (Number.isNaN(values[i + 2])) continue;
       context.fillStyle = `rgb(${map[Math.round(255 * level(values[i + 2]))]})`;
       context.beginPath();
-      const place = [this.x.fraction(x.low + values[i] * (x.high - x.low)),
-                     this.y.fraction(y.low + values[i + 1] * (y.high - y.low))];
+      const place = [
+        this.x.fraction(x.low + values[i] * (x.high - x.low)),
+        this.y.fraction(y.low + values[i + 1] * (y.high - y.low))
+      ];
       context.arc(...this.#point(...place), radius, 0, 2 * Math.PI);
       context.fill();
     }
@@ -173,9 +192,11 @@ export class Plot {
   #axes(ruled = false) {
     const {context, area} = this;
     Object.assign(context, {fillStyle: this.line, textAlign: 'center'});
-    const across = this.x.ticks(area.width / 70).map(tick => ({...tick, x: Math.round(this.#point(tick.place, 0)[0])}));
+    const across =
+        this.x.ticks(area.width / 70).map(tick => ({...tick, x: Math.round(this.#point(tick.place, 0)[0])}));
     for (const {x} of across) context.fillRect(x, area.bottom + 5, 1, ruled ? -area.height - 5 : -5);
-    const up = this.y.ticks(Math.max(4, area.height / 36)).map(tick => ({...tick, y: Math.round(this.#point(0, tick.place)[1])}));
+    const up = this.y.ticks(Math.max(4, area.height / 36))
+                   .map(tick => ({...tick, y: Math.round(this.#point(0, tick.place)[1])}));
     for (const {y} of up) context.fillRect(area.left - 5, y, ruled ? area.width + 5 : 5, 1);
     Object.assign(context, {strokeStyle: this.line, lineWidth: 1, fillStyle: this.ink});
     context.strokeRect(area.left - 0.5, area.top - 0.5, area.width + 1, area.height + 1);
