@@ -1,5 +1,6 @@
 // A search over several parts. Each particle lives in the forest of the part that owns its cell. A query goes
-// first to its own cell's owner and then, as part of a halo, to every other part within its reach.
+// to its own cell's owner, which puts it, as part of a halo, to every other part within its reach, and sends
+// the joined answer home.
 #pragma once
 
 #include "merge.hpp"
@@ -9,41 +10,81 @@
 
 namespace particles {
 
-/// A part's own copy of its slab of an input, and the cell of each row.
 template <class Real>
-struct HomeRows {
-  Buffer<Real> coordinates;
-  Buffer<int> cells;
-  Particles<Real> points;
+Route route_to_owners(const Part& part, const TerritoriesView<Real>& map, const Buffer<int>& cells) {
+  const int* const cell = cells.data();
+  return plan_route(part, cells.size(),
+                    [=] KEEL_KERNEL(Index row, int peer) -> bool { return map.owns(peer, cell[row]); });
+}
 
-  void keep(const Part& part, const Particles<Real>& given, Buffer<Real> storage) {
-    coordinates = std::move(storage);
-    if (cells.size() != given.rows.count) cells = keel::filled(part, given.rows.count, 0);
-    points = given;
+inline Buffer<int> pack_ids(const Part& part, const Route& route, Rows home) {
+  return pack<int>(part, route, 1, [=] KEEL_KERNEL(Index row, int) -> int { return home.id_of(row); });
+}
+
+/// Which other parts the queries of an owner, by slot, must be put to.
+template <class Real>
+struct Halo {
+  ForestView<Real> queries;
+  Rows rows;
+  TerritoriesView<Real> map;
+  int owner;
+  /// The squared radius, unless there is a `k`. Then `nearest` holds the distances that the owner found.
+  Real limit;
+  Index k;
+  const Real* nearest;
+
+  KEEL_INLINE Index row(Index slot) const { return rows.row_of(queries.particle(slot).id); }
+  KEEL_INLINE Real farthest(Index slot) const { return nearest[row(slot) * k + k - 1]; }
+
+  /// Whether a query reaches any of the parts from `first` up to `end`.
+  KEEL_INLINE bool reaches(Index slot, int first, int end) const {
+    const Particle<Real> query = queries.particle(slot);
+    if (query.id == kNobody) return false;
+    const Real reach = k > 0 ? squared_ceiling(farthest(slot)) : limit;
+    for (int peer = first; peer < end; ++peer) {
+      if (peer != owner && map.reaches(queries.space, query.position, reach, peer)) return true;
+    }
+    return false;
+  }
+
+  /// Of the queries that reach another part. Blocks.
+  Buffer<uint32_t> slots(const Part& part) const {
+    const Timed timed(part, {"find the halo", queries.particle_bytes()});
+    const Halo halo = *this;
+    const int parts = part.count();
+    return select(part, queries.slot_count(),
+                  [=] KEEL_KERNEL(Index slot) -> bool { return halo.reaches(slot, 0, parts); });
+  }
+
+  /// Some of those on their way: the route, from the rows of the owner's answers, and what arrives by it.
+  struct Visit {
+    Route route;
+    Buffer<Real> coordinates;
+    Buffer<Real> limits;
+  };
+
+  /// Collective.
+  Visit send(const Part& part, const uint32_t* slot, Index count) const {
+    const Halo halo = *this;
+    Route route = plan_route(part, count, [=] KEEL_KERNEL(Index i, int peer) -> bool {
+      return halo.reaches(slot[i], peer, peer + 1);
+    });
+    const int width = queries.space.dimensions;
+    Buffer<Real> coordinates = pack<Real>(part, route, width, [=] KEEL_KERNEL(Index i, int axis) -> Real {
+      return halo.queries.leaves[slot[i] / kWidth].x[axis][slot[i] % kWidth];
+    });
+    coordinates = carry(part, route, std::move(coordinates), width);
+    Buffer<Real> limits;
+    if (k > 0)
+      limits = carry(part, route, pack<Real>(part, route, 1, [=] KEEL_KERNEL(Index i, int) -> Real {
+                       return halo.farthest(slot[i]);
+                     }));
+    route.rows = pack<uint32_t>(part, route, 1, [=] KEEL_KERNEL(Index i, int) -> uint32_t {
+      return static_cast<uint32_t>(halo.row(slot[i]));
+    });
+    return {std::move(route), std::move(coordinates), std::move(limits)};
   }
 };
-
-template <class Real>
-Route route_to_owners(const Part& part, const TerritoriesView<Real>& map, const HomeRows<Real>& home) {
-  const int* const cells = home.cells.data();
-  return plan_route(part, home.points.rows,
-                    [=] KEEL_KERNEL(Index row, int peer) -> bool { return map.owns(peer, cells[row]); });
-}
-
-/// `nearest` holds the distances that the owners found, if the task has a k.
-template <class Real>
-Route route_halo(const Part& part, const Task& task, const Space<Real>& space,
-                 const TerritoriesView<Real>& map, const HomeRows<Real>& home, const Real* nearest) {
-  const int* const cells = home.cells.data();
-  const Particles<Real> points = home.points;
-  const Index k = task.k;
-  const Real limit = squared_limit<Real>(task.radius);
-  return plan_route(part, points.rows, [=] KEEL_KERNEL(Index row, int peer) -> bool {
-    if (cells[row] == kNobody || map.owns(peer, cells[row])) return false;
-    return map.reaches(space, points.at(space, row),
-                       k > 0 ? squared_ceiling(nearest[row * k + k - 1]) : limit, peer);
-  });
-}
 
 /// Every call is collective.
 template <class Real>
@@ -52,18 +93,22 @@ class Division {
   Division(const Part& part, const Task& task, const Space<Real>& space)
       : part_(part), task_(task), space_(space), territories_(part, space) {}
 
-  /// Sends the home particles, which lie in `storage`, to their owners. Each calls `take(arrivals, bounds)`.
-  template <class Take>
-  void settle(const Particles<Real>& home, Buffer<Real> storage, Take take) {
-    particles_.keep(part_, home, std::move(storage));
-    territories_.settle(particles_.points, particles_.cells.data());
+  /// Sends the home particles, which lie in `storage`, to the forests of their owners.
+  void settle(const Particles<Real>& home, keel::Resident<Real> storage, Forest<Real>& forest) {
+    if (cells_.size() != home.rows.count) cells_ = keel::filled(part_, home.rows.count, 0);
+    territories_.settle(home, cells_.data());
     owners_ = {};
-    owners_ = route_to_owners(part_, territories_.view(), particles_);
-    deliver(owners_, particles_, take);
+    owners_ = route_to_owners(part_, territories_.view(), cells_);
+    owners_.ids = carry(part_, owners_, pack_ids(part_, owners_, home.rows));
+    Buffer<Real> coordinates = pack_rows(part_, owners_, space_.dimensions, home.coordinates);
+    storage = {};
+    coordinates = carry(part_, owners_, std::move(coordinates), space_.dimensions);
+    receive(owners_, std::move(coordinates), forest);
   }
 
-  void keep_queries(const Particles<Real>& home, Buffer<Real> storage) {
-    queries_.keep(part_, home, std::move(storage));
+  /// Copies them, since their owners change with the particles.
+  void keep_queries(const Particles<Real>& home) {
+    queries_ = first_of(part_, home.coordinates, home.rows.count * space_.dimensions);
   }
 
   /// How the particles came to this part's forest.
@@ -74,68 +119,81 @@ class Division {
 
   /// Fills the home rows of `whole`, but for removed particles. `question` is about the forest itself.
   void search(Question<Real> question, Answers<Real>& whole) {
-    const HomeRows<Real>& home = task_.separate_queries ? queries_ : particles_;
     Route separate;
+    Forest<Real> visitors(part_, space_);
     if (task_.separate_queries) {
-      keel::fill(part_, home.cells.data(), home.cells.size(), 0);
-      find_cells(part_, space_, territories_.sites(), home.points, home.cells.data());
-      separate = route_to_owners(part_, territories_.view(), home);
+      separate = route_queries();
+      const int width = space_.dimensions;
+      Buffer<Real> coordinates =
+          carry(part_, separate, pack_rows(part_, separate, width, queries_.data()), width);
+      receive(separate, std::move(coordinates), visitors);
+      question.queries = visitors.view();
+      question.rows = separate.arrivals();
     }
-    const Route& first = task_.separate_queries ? separate : owners_;
-    Answers<Real> own = task_.separate_queries ? ask_visitors(question, first, home) : ask(question, first);
-    place_replies(part_, first, own.counts, whole.counts.data());
-    if (task_.kind != Kind::within) {
-      place_replies(part_, first, own.ids, whole.ids.data());
-      place_replies(part_, first, own.values, whole.values.data());
-      own = {};
-    }
-
-    const Route second = route_halo(part_, task_, space_, territories_.view(), home, whole.values.data());
-    const Buffer<Real> limits =
-        task_.k > 0 ? carry(part_, second, whole.values.data(), task_.k, task_.k - 1) : Buffer<Real>();
-    question.limits = limits.data();
-    const Answers<Real> others = ask_visitors(question, second, home);
-    halo_ = second.ids.size();
-    if (task_.kind == Kind::within) {
-      add_replies(part_, second, others.counts.data(), whole.counts.data(), 1);
-      whole.open_lists(part_, task_);
-      keel::fill(part_, whole.counts.data(), whole.counts.size(), 0);
-      merge_replies(part_, task_, first, own, whole);
-    }
-    merge_replies(part_, task_, second, others, whole);
+    Answers<Real> answers = ask(question);
+    ask_others(question, answers);
+    const Route& route = task_.separate_queries ? separate : owners_;
+    answers = send_back(part_, task_, route, std::move(answers));
+    place_replies(part_, task_, route, answers, whole);
   }
 
  private:
-  template <class Take>
-  void deliver(const Route& route, const HomeRows<Real>& home, Take take) const {
-    const Buffer<Real> coordinates = carry(part_, route, home.points.coordinates, space_.dimensions);
+  /// A halo can be larger than the forests, so it travels in rounds, each with at most an eighth of the
+  /// queries.
+  static constexpr Index kMostRounds = 8;
+
+  Route route_queries() const {
+    const Particles<Real> home{queries_.data(), {queries_.size() / space_.dimensions}};
+    const Buffer<int> cells = keel::filled(part_, home.rows.count, 0);
+    find_cells(part_, space_, territories_.sites(), home, cells.data());
+    return route_to_owners(part_, territories_.view(), cells);
+  }
+
+  void receive(const Route& route, Buffer<Real> coordinates, Forest<Real>& forest) const {
     const Particles<Real> arrivals{coordinates.data(), route.arrivals()};
-    take(arrivals, checked_bounds(part_, space_, arrivals, "positions"));
+    forest.update(arrivals, checked_bounds(part_, space_, arrivals, "positions"));
   }
 
-  Answers<Real> ask(const Question<Real>& question, const Route& route) const {
-    Answers<Real> away;
-    away.resize(part_, task_, route.ids.size());
-    answer(part_, task_, question, away);
-    return send_home(part_, task_, route, away);
+  Answers<Real> ask(const Question<Real>& question) const {
+    Answers<Real> answers;
+    answers.resize(part_, task_, question.rows.count);
+    answer(part_, task_, question, answers);
+    return answers;
   }
 
-  Answers<Real> ask_visitors(Question<Real> question, const Route& route, const HomeRows<Real>& home) const {
-    Forest<Real> visitors(part_, space_);
-    deliver(route, home, [&](const Particles<Real>& arrivals, const Box<Real>& bounds) {
-      visitors.build(arrivals, bounds);
-    });
-    question.queries = visitors.view();
-    question.rows = route.arrivals();
-    return ask(question, route);
+  void ask_others(const Question<Real>& question, Answers<Real>& answers) {
+    const Halo<Real> halo{question.queries,
+                          question.rows,
+                          territories_.view(),
+                          part_.index(),
+                          squared_limit<Real>(task_.radius),
+                          task_.k,
+                          answers.values.data()};
+    const Buffer<uint32_t> slots = halo.slots(part_);
+    const std::vector<Index> totals = keel::combined<Index>(part_, {slots.size(), question.rows.count});
+    const Index rounds = keel::divide_up(kMostRounds * totals[0], keel::larger<Index>(1, totals[1]));
+    halo_ = 0;
+    for (Index round = 0; round < rounds; ++round) {
+      const Index first = slots.size() * round / rounds;
+      auto visit = halo.send(part_, slots.data() + first, slots.size() * (round + 1) / rounds - first);
+      Forest<Real> visitors(part_, space_);
+      receive(visit.route, std::move(visit.coordinates), visitors);
+      halo_ += visitors.size();
+      Question<Real> theirs = question;
+      theirs.queries = visitors.view();
+      theirs.rows = visit.route.arrivals();
+      theirs.limits = visit.limits.data();
+      merge_replies(part_, task_, visit.route, send_back(part_, task_, visit.route, ask(theirs)), answers);
+    }
   }
 
   Part part_;
   const Task& task_;
   Space<Real> space_;
   Territories<Real> territories_;
-  HomeRows<Real> particles_;
-  HomeRows<Real> queries_;
+  /// By home row.
+  Buffer<int> cells_;
+  Buffer<Real> queries_;
   Route owners_;
   Index halo_ = 0;
 };

@@ -33,6 +33,7 @@ Buffer<uint8_t> mark_removed(const Part& part, const Buffer<Index>& removed, Row
 template <class Real>
 Buffer<Real> by_slot(const Part& part, const ForestView<Real>& forest, Rows rows, const Real* by_row) {
   Buffer<Real> values(part, forest.slot_count());
+  const Timed timed(part, {"gather masses", (4.0 + 2 * sizeof(Real)) * forest.size});
   Real* const to = values.data();
   keel::for_each(part, values.size(), [=] KEEL_KERNEL(Index slot) {
     const int id = forest.particle(slot).id;
@@ -43,6 +44,7 @@ Buffer<Real> by_slot(const Part& part, const ForestView<Real>& forest, Rows rows
 
 template <class Real>
 Buffer<uint32_t> ids_in_order(const Part& part, const ForestView<Real>& forest) {
+  const Timed timed(part, {"list the order", 8.0 * forest.size});
   Buffer<uint32_t> order = select(part, forest.slot_count(), [=] KEEL_KERNEL(Index slot) -> bool {
     return forest.particle(slot).id != kNobody;
   });
@@ -54,6 +56,7 @@ Buffer<uint32_t> ids_in_order(const Part& part, const ForestView<Real>& forest) 
 template <class Real>
 void require_finite_sums(const Part& part, Kind kind, const Buffer<Real>& sums, Rows rows) {
   const Real* const sum = sums.data();
+  const Timed timed(part, {"check sums", sizeof(Real) * static_cast<double>(sums.size())});
   const Index fault = keel::find_first(part, sums.size(),
                                        [=] KEEL_KERNEL(Index i) -> bool { return !std::isfinite(sum[i]); });
   // Parts agree on the lowest id, so that the message does not depend on which is the quickest.
@@ -76,22 +79,6 @@ void add_to_each(const Part& part, const Buffer<Index>& values, Index more) {
 }
 
 namespace {
-
-/// A part's slab of an input, on its device. One part only borrows it; several keep theirs.
-template <class Real>
-struct Coordinates {
-  Coordinates(const Part& part, const View& slab) {
-    if (part.count() > 1) {
-      kept = {part, slab};
-    } else {
-      borrowed = {part, slab};
-    }
-  }
-  const Real* data() const { return kept.size() > 0 ? kept.data() : borrowed.data(); }
-
-  keel::Resident<Real> borrowed;
-  Buffer<Real> kept;
-};
 
 template <class Real>
 class TypedEngine final : public Engine {
@@ -231,7 +218,7 @@ class TypedEngine final : public Engine {
     Buffer<uint8_t> absent;
     if (!same_ids)
       absent = mark_removed(part_, removed ? *removed : removed_, {count, task_.first_id}, home_rows(count));
-    Coordinates<Real> coordinates(part_, given.slice(0, slab_of(count)));
+    keel::Resident<Real> coordinates(part_, given.slice(0, slab_of(count)));
     const Particles<Real> home{coordinates.data(), home_rows(count), (same_ids ? absent_ : absent).data()};
     order_ = {};
     if (same_ids && !division_) {
@@ -249,9 +236,7 @@ class TypedEngine final : public Engine {
     if (removed) removed_ = std::move(*removed);
     if (!same_ids) absent_ = std::move(absent);
     if (division_) {
-      division_->settle(
-          home, std::move(coordinates.kept),
-          [&](const Particles<Real>& arrivals, const Box<Real>& box) { forest_.update(arrivals, box); });
+      division_->settle(home, std::move(coordinates), forest_);
     } else {
       forest_.update(home, bounds);
     }
@@ -271,11 +256,11 @@ class TypedEngine final : public Engine {
   void read_queries() {
     const View given = points_of(part_, "queries", task_.dimensions);
     const Index count = given.shape[0];
-    Coordinates<Real> coordinates(part_, given.slice(0, slab_of(count)));
+    const keel::Resident<Real> coordinates(part_, given.slice(0, slab_of(count)));
     const Particles<Real> home{coordinates.data(), home_rows(count)};
     const Box<Real> bounds = checked_bounds(part_, space(), home, "queries");
     total_present("queries", count, 0);
-    division_ ? division_->keep_queries(home, std::move(coordinates.kept)) : queries_.update(home, bounds);
+    division_ ? division_->keep_queries(home) : queries_.update(home, bounds);
     query_count_ = count;
   }
 
@@ -299,9 +284,10 @@ class TypedEngine final : public Engine {
   Buffer<Real> masses_by_slot(Rows held) const {
     if (mass_count_ == 0) return {};
     require_masses(mass_count_, "(" + std::to_string(mass_count_) + ")");
-    const Buffer<Real> arrived =
-        division_ ? carry(part_, division_->owners(), masses_.data(), 1) : Buffer<Real>();
-    return by_slot(part_, forest_.view(), held, (division_ ? arrived : masses_).data());
+    if (!division_) return by_slot(part_, forest_.view(), held, masses_.data());
+    const Route& owners = division_->owners();
+    const Buffer<Real> arrived = carry(part_, owners, pack_rows(part_, owners, 1, masses_.data()));
+    return by_slot(part_, forest_.view(), held, arrived.data());
   }
 
   template <class T>

@@ -60,13 +60,17 @@ struct LennardJones {
     int id;
   };
 
-  LennardJones(const Task& task, Rows numbering, Real* results)
-      : rows(numbering), sums(results), epsilon(task.epsilon), sigma_squared(task.sigma * task.sigma) {
+  LennardJones(const Task& task, Rows numbering, bool own_particles, Real* results)
+      : rows(numbering),
+        own(own_particles),
+        sums(results),
+        epsilon(task.epsilon),
+        sigma_squared(task.sigma * task.sigma) {
     const double sixth = std::pow(task.sigma / task.radius, 6);
     shift = static_cast<Real>(sixth * (sixth - 1));
   }
 
-  KEEL_INLINE Sum start(const Particle<Real>& query) const { return {{}, 0, 0, query.id}; }
+  KEEL_INLINE Sum start(const Particle<Real>& query) const { return {{}, 0, 0, own ? query.id : kNobody}; }
 
   KEEL_INLINE void add(Sum& sum, const Neighbor<Real>& neighbor) const {
     if (neighbor.id == sum.id) return;
@@ -87,6 +91,8 @@ struct LennardJones {
   }
 
   Rows rows;
+  /// Whether the queries are the forest's particles, and so meet themselves.
+  bool own;
   Real* sums;
   Real epsilon;
   Real sigma_squared;

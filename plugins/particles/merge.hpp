@@ -46,20 +46,66 @@ void add_replies(const Part& part, const Route& route, const T* from, T* to, Ind
   });
 }
 
-/// Copies the replies of a route that takes each row to one part at most.
+/// Copies each list to the start of the one that `rows` names, or if that is null, of the same one.
+template <class Real>
+void copy_lists(const Part& part, const Answers<Real>& from, const uint32_t* rows, const Answers<Real>& to) {
+  const Timed timed(part, {"copy lists", 2 * kEntryBytes<Real> * static_cast<double>(from.ids.size())});
+  const List<Real> source{from.ids.data(), from.values.data(), 0};
+  const List<Real> target{to.ids.data(), to.values.data(), 0};
+  const Index* const from_offsets = from.offsets.data();
+  const Index* const to_offsets = to.offsets.data();
+  for_each_team(part, from.counts.size(), [=] KEEL_KERNEL(Index list, Team team) {
+    const Index shift = to_offsets[rows != nullptr ? rows[list] : list] - from_offsets[list];
+    for (Index i = from_offsets[list] + team.lane; i < from_offsets[list + 1]; i += Team::kSize) {
+      target.ids[i + shift] = source.ids[i];
+      target.distances[i + shift] = source.distances[i];
+    }
+  });
+}
+
 template <class T>
-void place_replies(const Part& part, const Route& route, const Buffer<T>& replies, T* to) {
+void place_rows(const Part& part, const Route& route, const Buffer<T>& replies, T* to) {
+  if (replies.size() == 0) return;
+  const Timed timed(part, {"place replies", 2.0 * sizeof(T) * static_cast<double>(replies.size())});
   const uint32_t* const rows = route.rows.data();
   const T* const from = replies.data();
-  const Index width = replies.size() / keel::larger<Index>(1, route.rows.size());
+  const Index width = replies.size() / route.rows.size();
   keel::for_each(part, replies.size(),
                  [=] KEEL_KERNEL(Index i) { to[rows[i / width] * width + i % width] = from[i]; });
 }
 
-/// For `Kind::within`, the lists of `whole` are open, and its counts say how much of each is filled.
+/// Copies the replies of a route that takes each row to one part at most.
+template <class Real>
+void place_replies(const Part& part, const Task& task, const Route& route, const Answers<Real>& replies,
+                   Answers<Real>& whole) {
+  place_rows(part, route, replies.counts, whole.counts.data());
+  if (task.kind == Kind::within) {
+    whole.open_lists(part, task);
+    return copy_lists(part, replies, route.rows.data(), whole);
+  }
+  place_rows(part, route, replies.ids, whole.ids.data());
+  place_rows(part, route, replies.values, whole.values.data());
+}
+
+/// Lengthens the lists to take in the replies. Their counts still say how much of each is filled.
+template <class Real>
+void make_room(const Part& part, const Task& task, const Route& route, const Answers<Real>& replies,
+               Answers<Real>& whole) {
+  Answers<Real> longer;
+  longer.counts = first_of(part, whole.counts.data(), whole.counts.size());
+  longer.offsets = {part, whole.offsets.size()};
+  add_replies(part, route, replies.counts.data(), longer.counts.data(), 1);
+  longer.open_lists(part, task);
+  copy_lists(part, whole, nullptr, longer);
+  longer.counts = std::move(whole.counts);
+  whole = std::move(longer);
+}
+
 template <class Real>
 void merge_replies(const Part& part, const Task& task, const Route& route, const Answers<Real>& replies,
-                   const Answers<Real>& whole) {
+                   Answers<Real>& whole) {
+  const Timed timed(part, {"merge replies"});
+  if (task.kind == Kind::within) make_room(part, task, route, replies, whole);
   if (task.kind == Kind::count)
     return add_replies(part, route, replies.counts.data(), whole.counts.data(), 1);
   if (task.kind == Kind::density || task.kind == Kind::forces)

@@ -12,6 +12,12 @@ struct NearestJob : Question<Real> {
   int k;
   int* ids;
   Real* distances;
+
+  /// Of a search that writes so many of the k columns.
+  Timed::Cost cost(int columns) const {
+    return search_cost("find nearest", this->forest, this->queries,
+                       kEntryBytes<Real> * columns * this->queries.size);
+  }
 };
 
 /// A leaf near a point, and likely the nearest.
@@ -39,6 +45,8 @@ KEEL_INLINE Index leaf_near(const ForestView<Real>& forest, const Box<Real>& poi
 template <class Real>
 Buffer<Real> guess_distances(const Part& part, const Question<Real>& question, int wanted) {
   Buffer<Real> guesses(part, question.queries.leaf_count());
+  const Timed timed(part, {"guess distances", question.queries.box_bytes() +
+                                                  sizeof(Real) * static_cast<double>(guesses.size())});
   Real* const guess = guesses.data();
   const auto enough = static_cast<float>(wanted + 3 * std::sqrt(wanted) + 3);
   keel::for_each(part, guesses.size(), [=] KEEL_KERNEL(Index leaf) {

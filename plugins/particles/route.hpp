@@ -46,45 +46,60 @@ struct Route {
   /// At home: the rows that go to each part in turn, ascending.
   Buffer<uint32_t> rows;
   Starts sent;
-  /// Those that arrive from each part in turn, and so have ascending ids.
+  /// Those that arrive from each part in turn.
   Starts received;
+  /// Theirs, ascending, if they are to keep them. Otherwise they are numbered from 0.
   Buffer<int> ids;
 
-  Rows arrivals() const { return {ids.size(), 0, ids.data()}; }
+  Rows arrivals() const { return {received.back(), 0, ids.data()}; }
 };
 
-/// For each row that arrives, its columns from `first` on, of `columns`.
-template <class T>
-Buffer<T> carry(const Part& part, const Route& route, const T* home, int columns, int first = 0) {
-  const int width = columns - first;
-  const Buffer<T> packed(part, route.rows.size() * width);
+/// `value(row, column)` for each of a route's rows.
+template <class T, class Value>
+Buffer<T> pack(const Part& part, const Route& route, int width, Value value) {
+  Buffer<T> packed(part, route.rows.size() * width);
+  const Timed timed(part,
+                    {"pack rows", (4.0 + 2.0 * sizeof(T) * width) * static_cast<double>(route.rows.size())});
   T* const to = packed.data();
   const uint32_t* const rows = route.rows.data();
   keel::for_each(part, route.rows.size(), [=] KEEL_KERNEL(Index i) {
-    for (int j = 0; j < width; ++j) to[i * width + j] = home[Index{rows[i]} * columns + first + j];
+    for (int j = 0; j < width; ++j) to[i * width + j] = value(Index{rows[i]}, j);
   });
-  return all_to_all(part, to, route.sent, route.received, width);
+  return packed;
 }
 
-/// Routes each row of `home` to every part for which `goes(row, part)`. Blocks.
+template <class T>
+Buffer<T> pack_rows(const Part& part, const Route& route, int width, const T* home) {
+  return pack<T>(part, route, width,
+                 [=] KEEL_KERNEL(Index row, int j) -> T { return home[row * width + j]; });
+}
+
+/// Returns the rows that arrive, and frees those sent.
+template <class T>
+Buffer<T> carry(const Part& part, const Route& route, Buffer<T> packed, int width = 1) {
+  return all_to_all(part, packed.data(), route.sent, route.received, width);
+}
+
+/// Routes each of `count` rows to every part for which `goes(row, part)`. Blocks.
 template <class Goes>
-Route plan_route(const Part& part, Rows home, Goes goes) {
+Route plan_route(const Part& part, Index count, Goes goes) {
   const int parts = part.count();
-  Buffer<Index> scanned(part, home.count + 1);
+  const Timed timed(part, {"plan routes"});
+  Buffer<Index> scanned(part, count + 1);
   Index* const first = scanned.data();
-  keel::for_each(part, home.count + 1, [=] KEEL_KERNEL(Index row) {
+  keel::for_each(part, count + 1, [=] KEEL_KERNEL(Index row) {
     int copies = 0;
-    for (int peer = 0; peer < parts && row < home.count; ++peer) copies += goes(row, peer) ? 1 : 0;
+    for (int peer = 0; peer < parts && row < count; ++peer) copies += goes(row, peer) ? 1 : 0;
     first[row] = copies;
   });
-  keel::exclusive_scan(part, first, home.count + 1);
-  const Index total = scanned.at(home.count);
+  keel::exclusive_scan(part, first, count + 1);
+  const Index total = scanned.at(count);
 
   Route route{{part, total}, {}, {}, {}};
   Buffer<uint32_t> peers(part, total);
-  uint32_t* row_of = route.rows.data();
+  uint32_t* const row_of = route.rows.data();
   uint32_t* peer_of = peers.data();
-  keel::for_each(part, home.count, [=] KEEL_KERNEL(Index row) {
+  keel::for_each(part, count, [=] KEEL_KERNEL(Index row) {
     for (Index peer = 0, next = first[row]; next < first[row + 1]; ++peer) {
       if (!goes(row, static_cast<int>(peer))) continue;
       row_of[next] = static_cast<uint32_t>(row);
@@ -93,26 +108,22 @@ Route plan_route(const Part& part, Rows home, Goes goes) {
   });
   scanned = {};
   keel::sort_pairs(part, peers, route.rows, static_cast<int>(std::bit_width(static_cast<unsigned>(parts))));
-  row_of = route.rows.data();
   peer_of = peers.data();
 
   const Buffer<Index> starts(part, parts + 1);
-  const Buffer<int> ids(part, total);
   Index* const start = starts.data();
-  int* const id = ids.data();
-  keel::for_each(part, keel::larger<Index>(total, parts + 1), [=] KEEL_KERNEL(Index i) {
-    if (i <= parts) start[i] = first_at_least(peer_of, total, static_cast<uint32_t>(i));
-    if (i < total) id[i] = home.id_of(row_of[i]);
+  keel::for_each(part, parts + 1, [=] KEEL_KERNEL(Index i) {
+    start[i] = first_at_least(peer_of, total, static_cast<uint32_t>(i));
   });
   route.sent = starts.download();
   route.received = starts_received(part, route.sent);
-  route.ids = all_to_all(part, id, route.sent, route.received, 1);
   return route;
 }
 
-/// Takes the answers for a route's arrivals home, where they have the order of its `rows`.
+/// Takes the answers for a route's arrivals back, where they have the order of its `rows`, and frees them
+/// here.
 template <class Real>
-Answers<Real> send_home(const Part& part, const Task& task, const Route& route, const Answers<Real>& away) {
+Answers<Real> send_back(const Part& part, const Task& task, const Route& route, Answers<Real> away) {
   Answers<Real> home;
   Starts sent = route.received;
   Starts received = route.sent;

@@ -107,6 +107,7 @@ void Answers<Real>::clear(const Part& part) const {
 
 template <class Real>
 void Answers<Real>::sum_counts(const Part& part) const {
+  const Timed timed(part, {"sum counts", 12.0 * static_cast<double>(counts.size())});
   keel::for_each(part, offsets.size(), Widen{counts.data(), counts.size(), offsets.data()});
   keel::exclusive_scan(part, offsets.data(), offsets.size());
 }
@@ -136,15 +137,21 @@ void Answers<Real>::open_lists(const Part& part, const Task& task) {
 
 template <class Real>
 void answer(const Part& part, const Task& task, const Question<Real>& question, Answers<Real>& answers) {
-  const auto sum = [&](const auto& functor) {
+  // `bytes` are those of the results, and of anything read besides the forests.
+  const auto sum = [&](const char* name, double bytes, const auto& functor) {
+    const Timed timed(part, search_cost(name, question.forest, question.queries, bytes));
     for_each_neighbor(part, question.forest, question.queries, task.radius, functor);
   };
+  const double column = sizeof(Real) * static_cast<double>(question.queries.size);
   switch (task.kind) {
     case Kind::nearest:
       return find_nearest<Real>(part, {question, task.k, answers.ids.data(), answers.values.data()});
     case Kind::density:
-      return sum(Density<Real>(task, question.rows, question.masses, question.mass, answers.values.data()));
-    case Kind::forces: return sum(LennardJones<Real>(task, question.rows, answers.values.data()));
+      return sum("SPH density", column * (question.masses != nullptr && question.own() ? 2 : 1),
+                 Density<Real>(task, question.rows, question.masses, question.mass, answers.values.data()));
+    case Kind::forces:
+      return sum("Lennard-Jones forces", column * kForceWidth,
+                 LennardJones<Real>(task, question.rows, question.own(), answers.values.data()));
     case Kind::count:
     case Kind::within:
       count_neighbors(part, question.forest, question.queries, task.radius,
@@ -152,8 +159,12 @@ void answer(const Part& part, const Task& task, const Question<Real>& question, 
   }
   if (task.kind == Kind::count) return;
   answers.open_lists(part, task);
-  sum(FillLists<Real>{question.rows, question.own(), answers.offsets.data(), answers.ids.data(),
+  const double offsets = sizeof(Index) * static_cast<double>(question.queries.size);
+  const double lists = kEntryBytes<Real> * static_cast<double>(answers.ids.size());
+  sum("list neighbours", offsets + lists,
+      FillLists<Real>{question.rows, question.own(), answers.offsets.data(), answers.ids.data(),
                       answers.values.data()});
+  const Timed timed(part, {"sort lists", offsets + 2 * lists});
   sort_lists(part, answers.counts.size(), answers.offsets.data(), answers.ids.data(), answers.values.data());
 }
 

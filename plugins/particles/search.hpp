@@ -10,7 +10,12 @@
 namespace particles {
 
 using keel::Buffer;
+using keel::Timed;
 using namespace keel::particles;
+
+/// Of an id and its distance.
+template <class Real>
+inline constexpr double kEntryBytes = sizeof(int) + sizeof(Real);
 
 /// A neighbour's place in a list: by distance, and then by id. `kNobody` comes last.
 template <class Real>

@@ -12,6 +12,8 @@ namespace particles {
 template <class Real>
 void find_cells(const Part& part, const Space<Real>& space, const SitesView<Real>& sites,
                 const Particles<Real>& points, int* cells) {
+  const Timed timed(
+      part, {"find cells", space.bytes(points.rows.count) + 8.0 * static_cast<double>(points.rows.count)});
   keel::for_each(part, points.rows.count, [=] KEEL_KERNEL(Index row) {
     cells[row] =
         points.has(row) ? sites.nearest(points.at(space, row), keel::larger(0, cells[row])) : kNobody;
@@ -30,6 +32,7 @@ std::vector<Site> sample_sites(const Part& part, const Space<Real>& space, const
   double* const sample = samples.data() + 4 * mine.begin;
   const uint32_t* const rows = present.data();
   const Index choice = present.size();
+  const Timed timed(part, {"sample sites"});
   keel::for_each(part, choice > 0 ? mine.size() : 0, [=] KEEL_KERNEL(Index i) {
     // Anywhere within its stratum, lest the samples of a lattice line up.
     const auto jitter =
@@ -54,6 +57,8 @@ std::vector<Site> sample_sites(const Part& part, const Space<Real>& space, const
 template <class Real>
 std::vector<Box<Real>> survey_cells(const Part& part, const Space<Real>& space, const Particles<Real>& home,
                                     const int* cells, Index count) {
+  const Timed timed(
+      part, {"bound cells", space.bytes(home.rows.count) + 4.0 * static_cast<double>(home.rows.count)});
   std::vector<Box<Real>> boxes =
       boxes_by_key<Real>(
           part, home.rows.count, count, [=] KEEL_KERNEL(Index row) -> Index { return cells[row]; },

@@ -2,16 +2,28 @@
 #include "graph.hpp"
 #include "particles/scene.hpp"
 
+#include <keel/steering.hpp>
+
+#include <map>
 #include <numbers>
 
 namespace test {
 namespace {
+
+using keel::api::Steering;
 
 constexpr auto kClouds = static_cast<unsigned>(Cloud::count);
 
 int64_t total(const Solver& solver, const char* output) {
   const std::vector<int64_t> each = solver.read<int64_t>(output);
   return std::reduce(each.begin(), each.end());
+}
+
+/// Those of the first device.
+std::map<std::string, keel_kernel_profile> kernels_of(const Solver& solver) {
+  std::map<std::string, keel_kernel_profile> kernels;
+  for (const keel_kernel_profile& kernel : solver.profile().kernels) kernels[kernel.name] = kernel;
+  return kernels;
 }
 
 /// The seed picks the cloud, and the rest is drawn.
@@ -42,6 +54,21 @@ TEST_CASE("no digits are lost to a periodic box, to tiny units or to an earlier 
   const std::vector<double> far{1e22, 0, 3e22, 0, 4e22, 0};
   expect_refusal({"not float32", "`precision`"}, [&] { on_line(near).run().lend("positions", far, {3, 2}); });
   CHECK(on_line(far).set("periods", 3.5e22).run().read<int>("ids") == std::vector{2, 2, 0});
+}
+
+TEST_CASE("a scale at which sums would underflow is refused, and float64 takes it") {
+  const Context context(config());
+  const std::vector<float> pair{0, 0, 1, 0};
+  Solver forces(context, "lennard_jones");
+  forces.lend("positions", pair, {2, 2}).set("epsilon", 1e-50);
+  expect_refusal({"`epsilon` is 1e-50", "underflow", "float64"}, [&] { forces.run(); });
+  // At a distance of sigma, the force is 24 epsilon / sigma.
+  CHECK(forces.set("precision", "float64").run().read<double>("forces")[2] / 24e-50 == doctest::Approx(1));
+  CHECK(forces.set("precision", "float32").set("epsilon", 1e-37).run().read<double>("forces")[2] / 24e-37 ==
+        doctest::Approx(1));
+  Solver density(context, "sph_density");
+  density.lend("positions", pair, {2, 2}).set("smoothing_length", 1).set("masses", 1e-50);
+  expect_refusal({"`masses` is 1e-50", "underflow", "float64"}, [&] { density.run(); });
 }
 
 TEST_CASE("every search equals brute force, on every kind of cloud") {
@@ -87,6 +114,15 @@ TEST_CASE("the smallest problems, and the largest k") {
   scene.check(solver.set("k", 131));
 }
 
+TEST_CASE("lists of hundreds are exact, with ties and without") {
+  const Context context(config());
+  for (const Cloud cloud : {Cloud::clustered, Cloud::lattice, Cloud::duplicates, Cloud::outliers}) {
+    Scene scene = random_scene(static_cast<unsigned>(cloud), 2000);
+    Solver solver = scene.solver(context);
+    scene.check(solver.set("k", 200 + scene.below(200)), 100'000);
+  }
+}
+
 TEST_CASE("searches stay exact through moves, jumps, insertions and removals") {
   const Context context(config());
   for (unsigned seed = 0; seed < 2 * kClouds; ++seed) {
@@ -126,6 +162,109 @@ TEST_CASE("small moves refit, and mixing migrates particles along the graph, ali
     if (builds == 1) CHECK((total(solver, "migrations") > 300) == on);
   }
   CHECK(orders[0] == orders[1]);
+}
+
+TEST_CASE("particles that drift through a periodic box change trees, and a crowd of arrivals builds anew") {
+  Scene scene(12, Cloud::uniform, 40'000);
+  scene.periods = {1, 1, 1};
+  Solver solver = scene.solver(Context(config()));
+  const int64_t builds = total(solver.set("k", 5).prepare(), "builds");
+  for (int step = 0; step < 8; ++step) {
+    scene.jiggle(0.002);
+    scene.lend_positions(solver);
+  }
+  scene.check(solver, 3'000'000);
+  CHECK(total(solver, "builds") == builds);
+  CHECK(total(solver, "migrations") > 100);
+  std::fill_n(scene.positions.begin(), 3 * 600, 0.25);
+  scene.lend_positions(solver);
+  scene.check(solver, 3'000'000);
+  CHECK(total(solver, "builds") > builds);
+}
+
+TEST_CASE("steering changes k or the radius without a build, reads no input again, and replays") {
+  const Context context(config());
+  for (const std::string search : {"nearest", "radius", "count"}) {
+    INFO(search);
+    const char* const option = search == "nearest" ? "k" : "radius";
+    const double unit = search == "nearest" ? 1 : 0.004;
+    const Scene start = random_scene(search.size(), 3000);
+    const auto prepared = [&](const Scene& scene) {
+      Solver solver = scene.solver(context);
+      solver.set("search", search).set(option, 3 * unit).prepare();
+      return solver;
+    };
+    Scene scene = start;
+    Scene lent = start;
+    Solver solver = prepared(lent);
+    const int64_t builds = total(solver, "builds");
+    for (std::vector<double>* input : {&lent.positions, &lent.queries, &lent.periods})
+      std::ranges::fill(*input, NAN);
+    Steering steering(solver);
+    for (const double size : {20, 1, 40}) {
+      steering.set(option, size * unit);
+      scene.check(solver, 100'000);
+      CHECK(solver.real(option) == size * unit);
+    }
+    CHECK(total(solver, "builds") == builds);
+
+    scene.jiggle(0.01);
+    steering.set("positions", keel::api::tensor_of(scene.positions.data(), {scene.size(), scene.dimensions}));
+    steering.set(option, 7 * unit);
+    steering.set(search == "nearest" ? "radius" : "k", 2);
+    if (search == "nearest") steering.set("k", 3001);
+    scene.check(solver, 100'000);
+    CHECK(solver.real(option) == 7 * unit);
+    const std::vector<keel_change> log = steering.log();
+    REQUIRE(log.back().refusal != nullptr);
+    CHECK(std::string(log.back().refusal)
+              .find(search == "nearest" ? "`k` is 3001" : "no part in this search") != std::string::npos);
+
+    Solver again = prepared(start);
+    Steering replay(again);
+    replay.replay(log);
+    again.run();
+    for (const char* output : {search == "count" ? "counts" : "distances", "order"})
+      CHECK(again.read<double>(output) == solver.read<double>(output));
+  }
+}
+
+TEST_CASE("steered densities and forces equal those of a solver prepared so, and a refusal changes nothing") {
+  const Context context(config());
+  using Options = std::map<std::string, std::string>;
+  const auto compare = [&](const char* name, const char* output, const Options& before, const Options& after,
+                           const Options& refused) {
+    Scene scene(13, Cloud::uniform, 2000);
+    scene.single = true;
+    scene.periods = {1, 1, 0};
+    const auto prepared = [&](const Options& options) {
+      Solver solver = scene.solver(context, name);
+      for (const auto& [option, value] : options) solver.set(option, value);
+      solver.run();
+      return solver;
+    };
+    Solver solver = prepared(before);
+    Steering steering(solver);
+    for (const Options& options : {after, refused}) {
+      for (const auto& [option, value] : options) steering.set(option, value);
+    }
+    const std::vector<float> expected = prepared(after).read(output);
+    CHECK(solver.read(output) != expected);
+    CHECK(solver.run().read(output) == expected);
+    const std::vector<keel_change> log = steering.log();
+    CHECK(std::ranges::count(log, nullptr, &keel_change::refusal) == std::ssize(after));
+
+    Solver again = prepared(before);
+    Steering replay(again);
+    replay.replay(log);
+    CHECK(again.run().read(output) == expected);
+  };
+  compare("sph_density", "densities", {{"smoothing_length", "0.03"}},
+          {{"smoothing_length", "0.07"}, {"kernel", "wendland"}}, {{"smoothing_length", "0.3"}});
+  compare("lennard_jones", "forces", {{"sigma", "0.02"}}, {{"sigma", "0.05"}, {"epsilon", "3"}},
+          {{"sigma", "0.25"}, {"epsilon", "1e-50"}});
+  compare("lennard_jones", "energies", {{"sigma", "0.05"}}, {{"sigma", "0.05"}, {"cutoff", "0.2"}},
+          {{"cutoff", "0.6"}});
 }
 
 TEST_CASE("a local change rebuilds only the trees near it, and a jump needs no build") {
@@ -204,20 +343,21 @@ TEST_CASE("the order keeps near particles together") {
 }
 
 TEST_CASE("memory follows the count, and identical points take no quadratic time") {
-  for (const Cloud cloud : {Cloud::outliers, Cloud::duplicates}) {
+  for (const Cloud cloud : {Cloud::uniform, Cloud::outliers, Cloud::duplicates}) {
     const Context context(config());
     Scene scene(7, cloud, 100'000);
     if (cloud == Cloud::duplicates) std::ranges::fill(scene.positions, 0.5);
     scene.single = true;
     Solver solver = scene.solver(context);
-    solver.set("radius", 0.01).set("search", "count").prepare();
+    solver.set("radius", 0.01).set("search", "count").run();
     scene.positions[0] = 1e17;
     scene.lend_positions(solver);
     scene.check(solver, 1'000'000);
-    // Besides 4 bytes of results. Several devices also keep each particle at its home.
     double bytes = 0;
     for (const keel_device_info& device : context.devices()) bytes += static_cast<double>(device.peak_bytes);
-    CHECK(bytes / 100'000 - 4 <= (context.devices().size() == 1 ? 64 : 128));
+    // Besides 4 bytes of results. Identical points all go to one device, which peaks after the others have.
+    const bool lopsided = cloud == Cloud::duplicates && context.devices().size() > 1;
+    CHECK(bytes / 100'000 - 4 <= (lopsided ? 72 : 64));
 
     scene.check(solver.set("search", "nearest").set("k", 2), 1'000'000);
   }
@@ -317,12 +457,35 @@ TEST_CASE("a plugin runs its own functor over the neighbours") {
   scene.single = true;
   Solver solver(Context(config()), "pair_probe");
   scene.lend_positions(solver);
-  const std::vector<int64_t> sums = solver.set("radius", 0.05).run().read<int64_t>("sums");
+  const std::vector<int64_t> sums =
+      solver.set("radius", 0.05).set_profiling(true).run().read<int64_t>("sums");
+  CHECK(kernels_of(solver).contains("SumIds"));
   for (const int64_t row : scene.some_rows(500'000)) {
     int64_t sum = row;
     for (const auto& [distance, id] : scene.neighbors(row, 0, 0.05)) sum += id;
     REQUIRE(sums[row] == sum);
   }
+}
+
+TEST_CASE("the efficiency report names the kernels, with their bytes and threads") {
+  Scene scene(14, Cloud::uniform, 5000);
+  scene.single = true;
+  Solver solver = scene.solver(Context(config()));
+  solver.set("k", 4).set_profiling(true).run();
+  scene.lend_positions(solver);
+  const auto kernels = kernels_of(solver);
+  for (const auto& [name, kernel] : kernels) {
+    INFO(name);
+    // One that is not declared is named after a function or a functor.
+    CHECK((name.find_first_of("_:") == std::string::npos && kernel.useful_share <= 1));
+  }
+  for (const char* name : {"curve keys", "sort along the curve", "deal to trees", "arrange trees",
+                           "fit boxes", "find nearest", "move and refit"})
+    CHECK_MESSAGE(kernels.at(name).bytes > 0, name);
+  // Each particle is read, 16 bytes, and its four ids and distances are written. Boxes add a little.
+  const double each = kernels.at("find nearest").bytes / solver.read<double>("loads")[0];
+  CHECK(each > 48);
+  if (solver.read("loads").size() == 1) CHECK(each < 50);
 }
 
 TEST_CASE("Fortran's order and ids from 1, and the precision of the input") {

@@ -200,6 +200,7 @@ template <class Real, int K, bool Resumes>
 void find_in_passes(const Part& part, const NearestJob<Real>& job) {
   for (int first = 0; first < job.k; first += K) {
     const Buffer<Real> guesses = guess_distances(part, job, keel::smaller(job.k, first + K));
+    const Timed timed(part, job.cost(keel::smaller(K, job.k - first)));
     detail::for_each_query(part, job.queries, NearestSearch<Real, K, Resumes>{job, first, guesses.data()});
   }
 }

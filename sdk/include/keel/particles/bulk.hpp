@@ -4,7 +4,7 @@
 #include <keel/algorithms.hpp>
 #include <keel/atomic.hpp>
 #include <keel/for_each.hpp>
-#include <keel/particles/layout.hpp>
+#include <keel/particles/sites.hpp>
 
 #include <cstring>
 #include <sstream>
@@ -15,9 +15,21 @@
 
 namespace keel::particles {
 
+/// What a kernel that takes each particle of a forest costs. A GPU has a thread for each empty slot too.
+template <class Real>
+Timed::Cost over_slots(const ForestView<Real>& forest, const char* name, double bytes) {
+  Timed::Cost cost{name, bytes};
+  cost.launched_threads = cost.useful_threads = forest.size;
+#ifdef __CUDACC__
+  cost.launched_threads = static_cast<double>(forest.slot_count());
+#endif
+  return cost;
+}
+
 /// A copy of the first `count` elements.
 template <class T>
 Buffer<T> first_of(const Part& part, const T* from, Index count) {
+  const Timed timed(part, {"copy", 2.0 * sizeof(T) * static_cast<double>(count)});
   Buffer<T> copy(part, count);
   T* const to = copy.data();
   for_each(part, count, [=] KEEL_KERNEL(Index i) { to[i] = from[i]; });
@@ -27,6 +39,7 @@ Buffer<T> first_of(const Part& part, const T* from, Index count) {
 /// The indices below `count` that are `chosen`, in order. Blocks.
 template <class Chosen>
 Buffer<uint32_t> select(const Part& part, Index count, Chosen chosen) {
+  const Timed timed(part, {"select"});
   const Buffer<int> scanned(part, count + 1);
   int* const place = scanned.data();
   for_each(part, count + 1, [=] KEEL_KERNEL(Index i) { place[i] = i < count && chosen(i) ? 1 : 0; });
@@ -42,34 +55,62 @@ Buffer<uint32_t> select(const Part& part, Index count, Chosen chosen) {
 /// Queues `work(i)` on a CPU, for items that each take microseconds.
 template <class Work>
 void for_each_task(const Part& part, Index count, Index batch, const Work& work) {
+  if (count == 0) return;
+  const Timed timed = Timed::launch<Work>(part, count, count, KEEL_STREAM_COMPUTE);
   part.launch(divide_up(count, batch), [=](Index begin, Index end, int) {
     for (Index i = begin * batch; i < smaller(count, end * batch); ++i) work(i);
   });
 }
 
 #ifdef __CUDACC__
-template <class Item, class Store>
-__global__ void group_kernel(Index groups, const __grid_constant__ Item item,
-                             const __grid_constant__ Store store) {
-  const Index group = detail::warp_number();
-  if (group >= groups) return;
-  const auto box = detail::warp_join(item(group, detail::lane_number()));
-  if (detail::lane_number() == 0) store(group, box);
+/// The threads that work on one item together. Each takes every `kSize`th piece, from its `lane` on.
+struct Team {
+  static constexpr int kSize = kWidth;
+  int lane;
+
+  /// Of the values of all.
+  template <class T>
+  KEEL_INLINE static T join(T value) {
+#ifdef __CUDA_ARCH__
+    value = detail::warp_join(value);
+#endif
+    return value;
+  }
+};
+
+template <class Work>
+__global__ void team_kernel(Index count, const __grid_constant__ Work work) {
+  if (detail::warp_number() < count) work(detail::warp_number(), Team{detail::lane_number()});
 }
+#else
+using Team = Alone;
 #endif
 
-/// For each group, joins the 32 boxes or sums `item(group, lane)`, and calls `store(group, joined)`.
-template <class Item, class Store>
-void for_each_group(const Part& part, Index groups, const Item& item, const Store& store) {
+/// Queues `work(i, team)` on every thread of a team, for each i below `count`.
+template <class Work>
+void for_each_team(const Part& part, Index count, const Work& work) {
 #ifdef __CUDACC__
-  detail::launch_warps<8>(part, groups, group_kernel<Item, Store>, groups, item, store);
+  detail::launch_warps<8>(part, count, team_kernel<Work>, count, work);
 #else
-  for_each_task(part, groups, 128, [=](Index group) {
-    auto box = item(group, 0);
-    for (int lane = 1; lane < kWidth; ++lane) box.add(item(group, lane));
-    store(group, box);
-  });
+  for_each_task(part, count, 128, [=](Index i) { work(i, Team{}); });
 #endif
+}
+
+/// The boxes or sums `item(group, lane)` of a group's 32 lanes, joined.
+template <class Item>
+KEEL_KERNEL auto join_lanes(const Item& item, Index group, Team team) {
+  auto mine = item(group, team.lane);
+  for (int step = Team::kSize; step < kWidth; step += Team::kSize) mine.add(item(group, team.lane + step));
+  return Team::join(mine);
+}
+
+/// Queues `store(group, joined)` for each group.
+template <class Item, class Store>
+void for_each_group(const Part& part, Index groups, Item item, Store store) {
+  for_each_team(part, groups, [=] KEEL_KERNEL(Index group, Team team) {
+    const auto joined = join_lanes(item, group, team);
+    if (team.lane == 0) store(group, joined);
+  });
 }
 
 namespace detail {
@@ -161,6 +202,7 @@ Box<Real> checked_bounds(const Part& part, const Space<Real>& space, const Parti
     refuse("input `" + name + "` has " + std::to_string(particles.rows.count) + " rows; expected at most " +
            std::to_string(kMostParticles));
   }
+  const Timed timed(part, {"check and bound", space.bytes(particles.rows.count)});
   // Here, only a faulty row puts its number in the box.
   Buffer<Box<Real>> boxes =
       detail::join_some<Real>(part, particles.rows.count, [=] KEEL_KERNEL(Index row) -> Box<Real> {

@@ -22,6 +22,9 @@ namespace detail {
 template <class Real>
 void deal(const Part& part, const ForestView<Real>& forest, const Particles<Real>& particles,
           const Buffer<uint32_t>& order) {
+  const Timed timed(part,
+                    {"deal to trees", forest.space.bytes(forest.size) + 4.0 * forest.size +
+                                          sizeof(Leaf<Real>) * static_cast<double>(forest.leaf_count())});
   const uint32_t* const rows = order.data();
   const Index count = order.size();
   for_each(part, forest.slot_count(), [=] KEEL_KERNEL(Index slot) {
@@ -33,17 +36,13 @@ void deal(const Part& part, const ForestView<Real>& forest, const Particles<Real
   });
 }
 
-/// Arranges trees, and fits and assesses all.
+/// Arranges the trees that the occasion calls for, at least `count`, and fits those that have changed.
 template <class Real>
-void rebuild(const Part& part, const ForestView<Real>& forest, Tree<Real>* trees, Arranged which,
-             Tally* tally) {
-  if (which != Arranged::none) {
-    arrange(part, forest,
-            [=] KEEL_KERNEL(Index tree) -> bool { return which == Arranged::all || trees[tree].degraded; });
-  }
-  fit_leaves(part, forest);
-  fit_above_leaves(part, forest);
-  assess(part, forest, trees, which, tally);
+void rebuild(const Part& part, const Fitting<Real>& fitting, int count) {
+  if (count > 0)
+    arrange(part, fitting.forest, count,
+            [=] KEEL_KERNEL(Index tree) -> bool { return fitting.arranged(tree); });
+  fit_as_held(part, fitting);
 }
 
 }  // namespace detail
@@ -62,16 +61,15 @@ class Forest {
 
   /// Valid until the next build or update.
   const ForestView<Real>& view() const { return view_; }
-  Index size() const { return size_; }
+  Index size() const { return view_.size; }
   const ForestHistory& history() const { return history_; }
 
   void build(const Particles<Real>& particles, const Box<Real>& bounds) {
     clear();
     const Buffer<uint32_t> order = detail::curve_order(part_, view_.space, particles, bounds);
-    lay_out(divide_up(bounds.count, kTreeFill));
+    lay_out(bounds.count);
     detail::deal(part_, view_, particles, order);
-    detail::rebuild(part_, view_, trees_.data(), detail::Arranged::all, nullptr);
-    size_ = bounds.count;
+    detail::rebuild<Real>(part_, {view_, trees_.data(), nullptr, detail::Occasion::built}, view_.trees);
     rebuilt_at_build_ = history_.trees_rebuilt;
     ++history_.builds;
   }
@@ -80,7 +78,7 @@ class Forest {
   void update(const Particles<Real>& particles, const Box<Real>& bounds) {
     const Index room = Index{view_.trees} * kTreeFill;
     const bool suits = 2 * Index{bounds.count} > room - kTreeFill && bounds.count <= view_.slot_count();
-    size_ = bounds.count;
+    view_.size = bounds.count;
     if (!suits || !mend(particles, false)) build(particles, bounds);
   }
 
@@ -108,10 +106,11 @@ class Forest {
     leaves_ = {};
     nodes_ = {};
     sites_ = {};
-    size_ = 0;
+    strays_ = {};
   }
 
-  void lay_out(int trees) {
+  void lay_out(int count) {
+    const int trees = divide_up(count, kTreeFill);
     Index starts[kMostLevels + 1] = {0, trees};
     int top = 0;
     for (Index nodes = trees; top == 0 || nodes > 1; ++top) {
@@ -123,7 +122,7 @@ class Forest {
     trees_ = {part_, trees};
     grove_size_ = larger(1, divide_up(trees, kMostSites));
     sites_.points = {part_, divide_up(trees, grove_size_)};
-    view_ = {view_.space, leaves_.data(), {}, top, trees};
+    view_ = {view_.space, leaves_.data(), {}, top, trees, count};
     for (int level = 0; level <= top; ++level) view_.levels[level] = nodes_.data() + starts[level];
   }
 
@@ -133,40 +132,38 @@ class Forest {
   bool mend(const Particles<Real>& particles, bool same_ids) {
     using namespace detail;
     if (view_.trees == 0) return false;
-    const auto capacity = static_cast<int>(size_ / 4 + kTreeSlots / 8);
-    const Buffer<Tally> tallies = filled(part_, 1, Tally{});
-    Buffer<uint64_t> keys(part_, capacity);
-    Buffer<uint32_t> slots(part_, capacity);
-    const Moves moves{keys.data(), slots.data(), capacity, tallies.data()};
-    refit(part_, view_, particles, moves,
+    // An update of a small forest is as long as its calls to the driver. So these two arrays are kept, and
+    // the tallies take turns, each being cleared while the device is busy with the other.
+    if (strays_.size() == 0) {
+      tallies_ = filled(part_, 2, Tally{});
+      strays_ = {part_, Index{view_.trees} * kTreeFill / 16 + kWidth};
+    }
+    const Strays strays{strays_.data(), static_cast<int>(strays_.size()), tallies_.data() + turn_};
+    refit(part_, view_, trees_.data(), particles, strays,
           filled<uint8_t>(part_, same_ids ? 0 : particles.rows.count, 0).data());
-    fit_above_leaves(part_, view_);
-    assess(part_, view_, trees_.data(), Arranged::none, tallies.data());
-    const Tally found = tallies.at(0);
+    turn_ ^= 1;
+    fill(part_, tallies_.data() + turn_, 1, Tally{});
+    const Tally found = fetch(part_, strays.tally);
     if (found.faulty != 0) return false;
 
     // Rebuilding is done in batches, since a few trees take as long as many. Trees drift into each other as
     // they are rebuilt, and only a build parts them again.
     const bool rebuilding = found.ruined > 0 || found.degraded > view_.trees / 4;
     const Index worn = history_.trees_rebuilt - rebuilt_at_build_;
-    if (found.moves > capacity / 4 || (rebuilding && worn > Index{kRebuildsPerBuild} * view_.trees))
+    if (found.strays > strays.capacity || (rebuilding && worn > Index{kRebuildsPerBuild} * view_.trees))
       return false;
-    if (found.moves == 0 && !rebuilding) return true;
+    if (found.strays == 0 && !rebuilding) return true;
 
+    const Buffer<Inbox> memory(part_, view_.trees);
+    const Inboxes<Real> inboxes{memory.data(), trees_.data(), strays.tally};
     place_sites(part_, groves(), sites_.points.data());
-    direct_strays(part_, view_.space, particles, groves(), moves, found.moves);
-    Index count = found.moves;
-    if (rebuilding && joined()) {
-      propose_migrants(part_, view_, particles.rows, groves(), moves);
-      count = tallies.at(0).moves;
-      if (count > capacity) return false;
-    }
-    keys = first_of(part_, keys.data(), count);
-    slots = first_of(part_, slots.data(), count);
-    sort_pairs(part_, keys, slots, 32 + static_cast<int>(std::bit_width(static_cast<unsigned>(view_.trees))));
-    carry_out(part_, view_, particles, trees_.data(), {keys.data(), slots.data(), 0, tallies.data()}, count);
-    rebuild(part_, view_, trees_.data(), rebuilding ? Arranged::degraded : Arranged::none, tallies.data());
-    const Tally done = tallies.at(0);
+    direct_strays(part_, view_.space, particles, groves(), strays.rows, found.strays, inboxes);
+    if (rebuilding && joined()) propose_migrants(part_, view_, groves(), inboxes);
+    carry_out(part_, view_, particles, inboxes);
+    rebuild<Real>(part_,
+                  {view_, trees_.data(), strays.tally, rebuilding ? Occasion::rebuilt : Occasion::entered},
+                  rebuilding ? found.degraded : 0);
+    const Tally done = fetch(part_, strays.tally);
     history_.trees_rebuilt += done.rebuilt;
     history_.migrations += done.accepted;
     return done.homeless == 0;
@@ -181,7 +178,9 @@ class Forest {
   Buffer<detail::Tree<Real>> trees_;
   Sites<Real> sites_;
   int grove_size_ = 1;
-  Index size_ = 0;
+  Buffer<uint32_t> strays_;
+  Buffer<detail::Tally> tallies_;
+  int turn_ = 0;
   Index rebuilt_at_build_ = 0;
   ForestHistory history_;
 };

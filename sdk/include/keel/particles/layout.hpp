@@ -128,6 +128,12 @@ struct ForestView {
   Node<Real>* levels[kMostLevels] = {};
   int top = 1;
   int trees = 0;
+  /// The number of particles.
+  int size = 0;
+
+  /// For the efficiency report: what the particles, and the boxes of the leaves, take in memory.
+  double particle_bytes() const { return size * double{sizeof(Leaf<Real>)} / kWidth; }
+  double box_bytes() const { return trees * double{sizeof(Node<Real>)}; }
 
   KEEL_INLINE Index leaf_count() const { return Index{trees} * kWidth; }
   KEEL_INLINE Index slot_count() const { return Index{trees} * kTreeSlots; }

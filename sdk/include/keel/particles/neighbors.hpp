@@ -20,6 +20,15 @@ struct Neighbor {
   int slot;
 };
 
+/// For the efficiency report: a search that also writes `results` bytes.
+template <class Real>
+Timed::Cost search_cost(const char* name, const ForestView<Real>& forest, const ForestView<Real>& queries,
+                        double results = 0) {
+  // Separate queries may need very little of the forest.
+  const double boxes = forest.leaves == queries.leaves ? forest.box_bytes() : 0;
+  return over_slots(queries, name, queries.particle_bytes() + boxes + results);
+}
+
 namespace detail {
 
 /// What the visitors of a fixed radius share.
@@ -125,12 +134,13 @@ struct RadiusSearch {
     if (query.id != kNobody) job.finish(visitor, query);
   }
 #else
-  Real reach(Index /*leaf*/) const { return limit; }
-
-  void operator()(const Particle<Real>& query, const Vicinity<Real>& vicinity, Real /*reach*/) const {
-    auto visitor = job.start({forest.space, query.position, limit}, query);
-    vicinity.complete() ? vicinity.show(query.position, visitor) : walk(forest, query.position, visitor);
-    job.finish(visitor, query);
+  void operator()(const ForestView<Real>& queries, Index leaf) const {
+    const Vicinity<Real> vicinity(forest, queries.box(0, leaf), limit);
+    for_each_in_leaf(queries, leaf, [&](const Particle<Real>& query) {
+      auto visitor = job.start({forest.space, query.position, limit}, query);
+      vicinity.complete() ? vicinity.show(query.position, visitor) : walk(forest, query.position, visitor);
+      job.finish(visitor, query);
+    });
   }
 #endif
 };
@@ -151,9 +161,11 @@ void search_radius(const Part& part, const ForestView<Real>& forest, const Fores
 ///
 /// The radius is inclusive, and a particle of `forest` meets itself. Neighbours come in an order that is the
 /// same on every run. Queries run in parallel, so a functor should write only to its own query's results.
+/// The efficiency report names the kernel after the functor, unless a `Timed` around the call says more.
 template <class Real, class Functor>
 void for_each_neighbor(const Part& part, const ForestView<Real>& forest, const ForestView<Real>& queries,
                        double radius, const Functor& functor) {
+  const Timed timed(part, search_cost(typeid(Functor).name(), forest, queries));
   detail::search_radius(part, forest, queries, radius, detail::PairJob<Real, Functor>{functor});
 }
 
@@ -161,6 +173,7 @@ void for_each_neighbor(const Part& part, const ForestView<Real>& forest, const F
 template <class Real, class Store>
 void count_neighbors(const Part& part, const ForestView<Real>& forest, const ForestView<Real>& queries,
                      double radius, const Store& store) {
+  const Timed timed(part, search_cost("count neighbours", forest, queries, 4.0 * queries.size));
   detail::search_radius(part, forest, queries, radius, detail::CountJob<Real, Store>{store});
 }
 

@@ -15,6 +15,17 @@ struct Graph {
   std::vector<int> neighbors;
 };
 
+/// One thread in the place of a `Team`.
+struct Alone {
+  static constexpr int kSize = 1;
+  int lane = 0;
+
+  template <class T>
+  KEEL_INLINE static T join(const T& value) {
+    return value;
+  }
+};
+
 /// Without a graph, `starts` is null.
 template <class Real>
 struct SitesView {
@@ -25,25 +36,25 @@ struct SitesView {
 
   /// Walks the graph from `site` for as long as that leads nearer to `point`. On the sites' Delaunay graph,
   /// that ends at the nearest. Without a graph, it tries every site.
-  KEEL_INLINE int nearest(const Point<Real>& point, int site) const {
-    const Space<Real> open;
-    Real best = open.distance(point, sites[site]);
-    const auto consider = [&](int other) {
-      const Real distance = open.distance(point, sites[other]);
-      if (distance >= best) return;
-      best = distance;
-      site = other;
+  template <class Threads>
+  KEEL_INLINE int nearest(const Point<Real>& point, int site, Threads team) const {
+    const auto measure = [&](int other) {
+      return Nearest<Real>{Space<Real>().distance(point, sites[other]), other};
     };
-    if (starts == nullptr) {
-      for (int other = 0; other < count; ++other) consider(other);
-      return site;
+    for (Nearest<Real> best = measure(site);;) {
+      Nearest<Real> next;
+      if (starts == nullptr) {
+        for (int other = team.lane; other < count; other += team.kSize) next.add(measure(other));
+        return team.join(next).index;
+      }
+      for (int edge = starts[best.index] + team.lane; edge < starts[best.index + 1]; edge += team.kSize)
+        next.add(measure(neighbors[edge]));
+      next = team.join(next);
+      if (next.distance >= best.distance) return best.index;
+      best = next;
     }
-    for (int from = kNobody; from != site;) {
-      from = site;
-      for (int edge = starts[from]; edge < starts[from + 1]; ++edge) consider(neighbors[edge]);
-    }
-    return site;
   }
+  KEEL_INLINE int nearest(const Point<Real>& point, int site) const { return nearest(point, site, Alone{}); }
 };
 
 /// Sites and their graph, on a device.

@@ -97,6 +97,17 @@ struct Sums {
   }
 };
 
+/// The nearest of some items, and of those that tie the first.
+template <class Real>
+struct Nearest {
+  Real distance = kInfinity<Real>;
+  int index = INT_MAX;
+
+  KEEL_INLINE void add(const Nearest& other) {
+    if (other.distance < distance || (other.distance == distance && other.index < index)) *this = other;
+  }
+};
+
 /// The distances are squared, and take points that have been wrapped. Where `Wraps` is false they ignore the
 /// periods, so that a hot loop can test `periodic` once.
 template <class Real>
@@ -110,6 +121,9 @@ struct Space {
     period[axis] = length;
     periodic = true;
   }
+
+  /// For the efficiency report: what the coordinates of `count` points take in an input.
+  double bytes(Index count) const { return static_cast<double>(count) * dimensions * sizeof(Real); }
 
   /// The image of a point within half a period of 0. It is exact, as one within [0, period] would not be.
   KEEL_INLINE Point<Real> wrap(Point<Real> point) const {

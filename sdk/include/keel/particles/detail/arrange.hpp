@@ -148,9 +148,12 @@ void arrange_tree(Leaf<Real>* leaves) {
 
 #endif
 
-/// Arranges the trees that are `chosen(tree)`. Their boxes must then be fitted again.
+/// Arranges the trees that are `chosen(tree)`, at least `count`. Their boxes must then be fitted again.
 template <class Real, class Chosen>
-void arrange(const Part& part, const ForestView<Real>& forest, const Chosen& chosen) {
+void arrange(const Part& part, const ForestView<Real>& forest, int count, const Chosen& chosen) {
+  const Timed timed(part, {.name = "arrange trees",
+                           .bytes = 2.0 * kWidth * sizeof(Leaf<Real>) * count,
+                           .useful_threads = double{Team::kSize} * count});
 #ifdef __CUDACC__
   launch_warps<1>(part, forest.trees, arrange_kernel<Real, Chosen>, forest.leaves, chosen);
 #else

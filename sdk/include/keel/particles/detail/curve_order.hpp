@@ -56,6 +56,7 @@ Crowds find_crowds(const Part& part, const Buffer<Key>& sorted, Key settled, con
   const Crowding<Key> crowded{sorted.data(), sorted.size(), settled};
   constexpr Index stride = Crowding<Key>::kStride;
   if (sorted.size() <= stride) return {};
+  const Timed timed(part, {"find crowds"});
   const Buffer<int> any = filled(part, 1, 0);
   int* const found = any.data();
   for_each(part, sorted.size() / stride, [=] KEEL_KERNEL(Index i) {
@@ -86,6 +87,8 @@ Crowds refine(const Part& part, const Space<Real>& space, const Particles<Real>&
   const Index runs = crowds.runs.at(count - 1) + 1;
   const uint32_t* const place = crowds.places.data();
   const int* const run = crowds.runs.data();
+  // The least is to read each one's place, run, row and coordinates, and to write its row.
+  const Timed timed(part, {"order crowds", space.bytes(count) + 16.0 * static_cast<double>(count)});
   const Buffer<Box<Real>> bounds = boxes_by_key<Real>(
       part, count, runs, [=] KEEL_KERNEL(Index i) -> Index { return run[i]; },
       [=] KEEL_KERNEL(Index i) -> Point<Real> { return particles.at(space, order[place[i]]); });
@@ -123,11 +126,18 @@ Buffer<uint32_t> curve_order(const Part& part, const Space<Real>& space, const P
   Buffer<uint32_t> keys(part, bounds.count);
   uint32_t* const key = keys.data();
   uint32_t* const row = order.data();
-  for_each(part, bounds.count, [=] KEEL_KERNEL(Index i) {
-    if (all) row[i] = static_cast<uint32_t>(i);
-    key[i] = curve_key(particles.at(space, row[i]), bounds, space.dimensions, bits);
-  });
-  sort_pairs(part, keys, order, bits);
+  {
+    const Timed timed(part, {"curve keys", space.bytes(bounds.count) + 8.0 * bounds.count});
+    for_each(part, bounds.count, [=] KEEL_KERNEL(Index i) {
+      if (all) row[i] = static_cast<uint32_t>(i);
+      key[i] = curve_key(particles.at(space, row[i]), bounds, space.dimensions, bits);
+    });
+  }
+  if (bounds.longest_side() == 0) return order;
+  {
+    const Timed timed(part, {"sort along the curve", 16.0 * bounds.count});
+    sort_pairs(part, keys, order, bits);
+  }
   Crowds crowds = find_crowds(part, keys, uint32_t{0}, nullptr);
   keys = {};
   while (crowds.places.size() > 0) crowds = refine(part, space, particles, order.data(), std::move(crowds));

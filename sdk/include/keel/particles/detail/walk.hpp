@@ -183,19 +183,18 @@ class Vicinity {
   bool complete_;
 };
 
-/// Queues `search(query, vicinity, reach)` for each particle of `queries`. The vicinity is that in
-/// `search.forest` within the squared `search.reach(leaf)`, and may be incomplete.
+template <class Real, class Work>
+void for_each_in_leaf(const ForestView<Real>& forest, Index leaf, const Work& work) {
+  for (Index slot = leaf * kWidth; slot < (leaf + 1) * kWidth; ++slot) {
+    if (const Particle<Real> particle = forest.particle(slot); particle.id != kNobody) work(particle);
+  }
+}
+
+/// Queues `search(queries, leaf)` for each leaf of `queries` that is not empty.
 template <class Real, class Search>
 void for_each_query(const Part& part, const ForestView<Real>& queries, const Search& search) {
   for_each_task(part, queries.leaf_count(), 4, [=](Index leaf) {
-    const Box<Real> box = queries.box(0, leaf);
-    if (box.count == 0) return;
-    const Real reach = search.reach(leaf);
-    const Vicinity<Real> vicinity(search.forest, box, reach);
-    for (Index slot = leaf * kWidth; slot < (leaf + 1) * kWidth; ++slot) {
-      const Particle<Real> query = queries.particle(slot);
-      if (query.id != kNobody) search(query, vicinity, reach);
-    }
+    if (queries.box(0, leaf).count > 0) search(queries, leaf);
   });
 }
 

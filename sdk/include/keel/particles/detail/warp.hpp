@@ -4,6 +4,8 @@
 #include <keel/for_each.hpp>
 #include <keel/particles/layout.hpp>
 
+#include <tuple>
+
 namespace keel::particles::detail {
 
 inline constexpr unsigned kAllLanes = ~0U;
@@ -64,10 +66,20 @@ __device__ __forceinline__ Sums<Real, Count> warp_join(Sums<Real, Count> sums) {
   return sums;
 }
 
-/// Queues a kernel whose blocks have `Warps` warps, on at least `warps` in all.
+template <class Real>
+__device__ __forceinline__ Nearest<Real> warp_join(const Nearest<Real>& mine) {
+  const Real distance = warp_min(mine.distance);
+  return {distance, warp_min(mine.distance == distance ? mine.index : INT_MAX)};
+}
+
+/// Queues a kernel whose blocks have `Warps` warps, on at least `warps` in all. Its last argument is its
+/// functor.
 template <int Warps, class... Arguments>
 void launch_warps(const Part& part, Index warps, void (*kernel)(Arguments...), Arguments... arguments) {
   if (warps == 0) return;
+  using Functor = std::tuple_element_t<sizeof...(Arguments) - 1, std::tuple<Arguments...>>;
+  const Timed timed = Timed::launch<Functor>(part, warps * kWidth, round_up<Index>(warps, Warps) * kWidth,
+                                             KEEL_STREAM_COMPUTE);
   kernel<<<divide_up<Index>(warps, Warps), Warps * kWidth, 0, cuda_stream(part)>>>(arguments...);
   check_cuda(cudaGetLastError(), "launch a kernel");
 }
