@@ -21,6 +21,33 @@ inline Buffer<int> pack_ids(const Part& part, const Route& route, Rows home) {
   return pack<int>(part, route, 1, [=] KEEL_KERNEL(Index row, int) -> int { return home.id_of(row); });
 }
 
+/// The ids of the particles that a part owns, ascending, with a table that leads to within a few rows of
+/// each.
+struct Roster {
+  Buffer<int> ids;
+  Buffer<int> starts;
+  Rows rows;
+};
+
+/// Blocks.
+inline Roster make_roster(const Part& part, Buffer<int> ids) {
+  constexpr Index rows_per_bucket = 16;
+  const Index count = ids.size();
+  const Index highest = count > 0 ? ids.at(count - 1) : 0;
+  const auto shift =
+      static_cast<int>(std::bit_width(static_cast<uint64_t>(highest / (count / rows_per_bucket + 1))));
+  const auto buckets = static_cast<int>((highest >> shift) + 1);
+  Buffer<int> starts(part, buckets + 1);
+  const int* const id = ids.data();
+  int* const start = starts.data();
+  const Timed timed(part, {"index ids"});
+  keel::for_each(part, starts.size(), [=] KEEL_KERNEL(Index bucket) {
+    start[bucket] = static_cast<int>(
+        bucket < buckets ? first_at_least(id, count, static_cast<int>(bucket << shift)) : count);
+  });
+  return {std::move(ids), std::move(starts), {count, 0, id, start, shift, buckets}};
+}
+
 /// Which other parts the queries of an owner, by slot, must be put to.
 template <class Real>
 struct Halo {
@@ -98,12 +125,13 @@ class Division {
     if (cells_.size() != home.rows.count) cells_ = keel::filled(part_, home.rows.count, 0);
     territories_.settle(home, cells_.data());
     owners_ = {};
+    roster_ = {};
     owners_ = route_to_owners(part_, territories_.view(), cells_);
-    owners_.ids = carry(part_, owners_, pack_ids(part_, owners_, home.rows));
+    roster_ = make_roster(part_, carry(part_, owners_, pack_ids(part_, owners_, home.rows)));
     Buffer<Real> coordinates = pack_rows(part_, owners_, space_.dimensions, home.coordinates);
     storage = {};
     coordinates = carry(part_, owners_, std::move(coordinates), space_.dimensions);
-    receive(owners_, std::move(coordinates), forest);
+    receive(roster_.rows, std::move(coordinates), forest);
   }
 
   /// Copies them, since their owners change with the particles.
@@ -113,6 +141,7 @@ class Division {
 
   /// How the particles came to this part's forest.
   const Route& owners() const { return owners_; }
+  Rows owned() const { return roster_.rows; }
   Index divisions() const { return territories_.divisions(); }
   /// The queries that other parts passed to this one in the latest search.
   Index halo() const { return halo_; }
@@ -126,7 +155,7 @@ class Division {
       const int width = space_.dimensions;
       Buffer<Real> coordinates =
           carry(part_, separate, pack_rows(part_, separate, width, queries_.data()), width);
-      receive(separate, std::move(coordinates), visitors);
+      receive(separate.arrivals(), std::move(coordinates), visitors);
       question.queries = visitors.view();
       question.rows = separate.arrivals();
     }
@@ -149,8 +178,8 @@ class Division {
     return route_to_owners(part_, territories_.view(), cells);
   }
 
-  void receive(const Route& route, Buffer<Real> coordinates, Forest<Real>& forest) const {
-    const Particles<Real> arrivals{coordinates.data(), route.arrivals()};
+  void receive(Rows rows, Buffer<Real> coordinates, Forest<Real>& forest) const {
+    const Particles<Real> arrivals{coordinates.data(), rows};
     forest.update(arrivals, checked_bounds(part_, space_, arrivals, "positions"));
   }
 
@@ -177,7 +206,7 @@ class Division {
       const Index first = slots.size() * round / rounds;
       auto visit = halo.send(part_, slots.data() + first, slots.size() * (round + 1) / rounds - first);
       Forest<Real> visitors(part_, space_);
-      receive(visit.route, std::move(visit.coordinates), visitors);
+      receive(visit.route.arrivals(), std::move(visit.coordinates), visitors);
       halo_ += visitors.size();
       Question<Real> theirs = question;
       theirs.queries = visitors.view();
@@ -195,6 +224,7 @@ class Division {
   Buffer<int> cells_;
   Buffer<Real> queries_;
   Route owners_;
+  Roster roster_;
   Index halo_ = 0;
 };
 

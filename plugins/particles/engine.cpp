@@ -138,7 +138,7 @@ class TypedEngine final : public Engine {
     restore_forest();
     answers_.resize(part_, task_, asked().count);
     if (absent_.size() > 0 && !task_.separate_queries) answers_.clear(part_);
-    const Rows held = division_ ? division_->owners().arrivals() : home_rows(particle_count_);
+    const Rows held = division_ ? division_->owned() : home_rows(particle_count_);
     const Buffer<Real> masses = masses_by_slot(held);
     Question<Real> question{forest_.view(), forest_.view(), held, masses.data(), mass_};
     if (division_) {

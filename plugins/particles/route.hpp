@@ -48,10 +48,9 @@ struct Route {
   Starts sent;
   /// Those that arrive from each part in turn.
   Starts received;
-  /// Theirs, ascending, if they are to keep them. Otherwise they are numbered from 0.
-  Buffer<int> ids;
 
-  Rows arrivals() const { return {received.back(), 0, ids.data()}; }
+  /// Numbered from 0.
+  Rows arrivals() const { return {received.back()}; }
 };
 
 /// `value(row, column)` for each of a route's rows.
@@ -95,7 +94,7 @@ Route plan_route(const Part& part, Index count, Goes goes) {
   keel::exclusive_scan(part, first, count + 1);
   const Index total = scanned.at(count);
 
-  Route route{{part, total}, {}, {}, {}};
+  Route route{{part, total}, {}, {}};
   Buffer<uint32_t> peers(part, total);
   uint32_t* const row_of = route.rows.data();
   uint32_t* peer_of = peers.data();

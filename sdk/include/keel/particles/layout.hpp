@@ -38,6 +38,11 @@ struct Rows {
   /// Rows have consecutive ids from this one, unless `ids` lists them, in ascending order.
   int first_id = 0;
   const int* ids = nullptr;
+  /// Optional, to shorten the search of `ids`. Those whose `id >> shift` is b lie from row `starts[b]` up to
+  /// `starts[b + 1]`, and b is below `buckets` for all.
+  const int* starts = nullptr;
+  int shift = 0;
+  int buckets = 0;
 
   KEEL_INLINE int id_of(Index row) const {
     return ids != nullptr ? ids[row] : first_id + static_cast<int>(row);
@@ -45,7 +50,13 @@ struct Rows {
 
   /// Negative if there is none.
   KEEL_INLINE Index row_of(int id) const {
-    const Index row = ids != nullptr ? first_at_least(ids, count, id) : id - first_id;
+    Index row = id - first_id;
+    if (starts != nullptr) {
+      const int bucket = smaller(id >> shift, buckets - 1);
+      row = starts[bucket] + first_at_least(ids + starts[bucket], starts[bucket + 1] - starts[bucket], id);
+    } else if (ids != nullptr) {
+      row = first_at_least(ids, count, id);
+    }
     return row < count && id_of(row) == id ? row : kNobody;
   }
 };

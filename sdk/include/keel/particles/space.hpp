@@ -97,14 +97,14 @@ struct Sums {
   }
 };
 
-/// The nearest of some items, and of those that tie the first.
+/// The nearest of some items.
 template <class Real>
 struct Nearest {
   Real distance = kInfinity<Real>;
   int index = INT_MAX;
 
   KEEL_INLINE void add(const Nearest& other) {
-    if (other.distance < distance || (other.distance == distance && other.index < index)) *this = other;
+    if (other.distance < distance) *this = other;
   }
 };
 
