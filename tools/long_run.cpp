@@ -46,6 +46,8 @@ LongRun::~LongRun() = default;
 
 void LongRun::resume(bool steered, const std::function<void()>& restore) {
   if (steered) {
+    if (!std::filesystem::exists(log_path_))
+      keel::refuse("its run was steered, and the log " + log_path_ + " is missing; put that back");
     if (!changes_) changes_ = std::make_unique<watch::Changes>(solver_, scene_);
     changes_->load(log_path_);
   }

@@ -185,6 +185,55 @@ TEST_CASE_FIXTURE(Desk, "a new load runs an ended solve on, and Ctrl-C writes it
   check_replay(wall(""), "steered");
 }
 
+TEST_CASE_FIXTURE(Desk, "a solid mesh is cut by the chosen plane") {
+  // One tetrahedron at the corner of the unit cube, in which u = z.
+  const std::string mesh =
+      write("corner.msh",
+            "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n4\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n$EndNodes\n"
+            "$Elements\n3\n1 15 2 1 1 4\n2 2 2 2 1 1 2 3\n3 4 2 3 1 1 2 3 4\n$EndElements\n");
+  const Watched command(placed({"fem", mesh, "--dirichlet", "1=1", "--dirichlet", "2=0", "-o", path("out")}));
+  command.call("run");
+  command.until("phase", "ended");
+  const Json frame = command.frame("frame", {{"view", 0}, {"axis", 2}, {"index", 25}});
+  const double z = frame["cut"]["position"];
+  CHECK(z == doctest::Approx(0.25).epsilon(0.01));
+  std::vector<double> inside = frame["values"];
+  inside.resize(frame["width"].get<size_t>() * frame["height"].get<size_t>());
+  const auto pixels = static_cast<double>(inside.size());
+  std::erase_if(inside, [](double value) { return std::isnan(value); });
+  CHECK(static_cast<double>(inside.size()) / pixels == doctest::Approx((1 - z) * (1 - z) / 2).epsilon(0.002));
+  CHECK(largest_difference(inside, std::vector(inside.size(), z)) < 1e-7);
+  CHECK(command.finish() == 0);
+}
+
+TEST_CASE_FIXTURE(Desk, "an unknown solver gets its page from its schema") {
+  const Words words{"run",           "probe",
+                    "--plugin-path", KEEL_TEST_PLUGINS,
+                    "--set",         "operation=sum",
+                    "--set",         "values=1,2,3,4,5,6,7;8,9,10,11,12,13,14",
+                    "--out",         "values=" + path("steered.npy")};
+  const Watched command(placed(words));
+  const Json description = command.call("description");
+  REQUIRE(description["views"].size() == 1);
+  REQUIRE(description["controls"].size() == 1);
+  Json values = description["controls"][0]["value"];
+  CHECK(values[1][6] == 14);
+  values[1][6] = 99;
+  command.change("values", values);
+  command.call("restart");
+  command.until("phase", "ended");
+  const Json frame = command.frame("frame", {{"view", 0}});
+  CHECK(frame["kind"] == "image");
+  CHECK(frame["width"] == 7);
+  CHECK(frame["values"].back() == 99);
+  REQUIRE(command.finish() == 0);
+  const std::string steered = file_text(path("steered.npy"));
+  run(words);
+  CHECK(file_text(path("steered.npy")) != steered);
+  run(joined(words, {"--replay", path("steered.npy.steering.json")}));
+  CHECK(file_text(path("steered.npy")) == steered);
+}
+
 TEST_CASE_FIXTURE(Desk, "each right-hand side has its own run in the log") {
   const Words words{
       "solve",    write("a.mtx", kMarket),

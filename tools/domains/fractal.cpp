@@ -162,12 +162,15 @@ void set_scene(watch::Scene& scene, const Solver& solver, const FractalTask& tas
   const auto axis = [&](const char* name, double spacing) {
     return watch::Axis{name, box ? "cells" : "pixels", (spacing - 1) / 2, spacing};
   };
-  scene.views = {{.output = "picture", .shape = picture, .axes = {axis("y", span), axis("x", span)}}};
+  scene.views = {
+      {.output = "picture", .shape = picture, .axes = {axis("y", span), axis("x", span)}, .downward = true}};
   scene.readouts = {"total"};
   const bool flat = box && box->size() == 2;
   if (box && !flat && keel::api::element_count(*box) <= int64_t{1} << 27)
-    scene.views.push_back(
-        {.output = "box", .shape = *box, .axes = {axis("z", 1), axis("y", 1), axis("x", 1)}});
+    scene.views.push_back({.output = "box",
+                           .shape = *box,
+                           .axes = {axis("z", 1), axis("y", 1), axis("x", 1)},
+                           .downward = true});
   if (!rule.empty()) {
     const bool faces = solver.text("neighbors") == "faces";
     scene.knobs["rule"] = rule_knobs(rule, 1 + (flat ? faces ? 4 : 8 : faces ? 6 : 26));

@@ -141,10 +141,12 @@ class Run {
   void resume() {
     if (!session_.leader_says(std::filesystem::exists(flags_.checkpoint_file))) return;
     bool steered = false;
-    lead([&] {
-      steered = std::filesystem::exists(flags_.output) &&
-                hdf5::File::open(flags_.output).attribute(kSteeredAttribute);
-    });
+    // An output that cannot be read is reported below, after any fault of the checkpoint's.
+    if (session_.leads()) {
+      keel::status_of(
+          [](const char*) {},
+          [&] { steered = hdf5::File::open(flags_.output).attribute(kSteeredAttribute).has_value(); });
+    }
     try {
       run_->resume(session_.leader_says(steered), [&] {
         std::ifstream saved(flags_.checkpoint_file, std::ios::binary);

@@ -61,7 +61,8 @@ inline Json describe(const Scene& scene, const keel::api::Solver& solver) {
             {"outputs", Json::object()}};
   if (scene.trace) page["trace"] = scene.trace->output;
   for (const View& view : scene.views)
-    page["views"].push_back({{"output", view.output}, {"centred", view.centred}});
+    page["views"].push_back(
+        {{"output", view.output}, {"centred", view.centred}, {"downward", view.downward}});
   for (const keel_item* item : solver.items()) {
     if (item->role == KEEL_ROLE_OUTPUT) {
       page["outputs"][item->name] = describe_item(*item);

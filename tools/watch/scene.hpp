@@ -49,6 +49,8 @@ struct View {
   std::string edges{};
   /// Whether the colours are centred on 0, even while the values have one sign.
   bool centred = false;
+  /// Whether the upright axis runs from the top.
+  bool downward = false;
 };
 
 /// An output that gains a row with each step.

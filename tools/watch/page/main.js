@@ -89,14 +89,14 @@ async function order(name, request) {
 
 // ---- The output ----
 
-const shownOutput = () => description.outputs[description.views[frame.view].output];
+const shownOutput = () => description.outputs[frame.output];
 const pointer = () => frame?.across && controls.get(description.pointer);
 
-function coloursOf({kind, values, width, height, step}) {
+function coloursOf({kind, values, width, height, step, centred}) {
   const data = kind === 'image' ? values.subarray(0, width * height) : values.filter((_, i) => i % 3 === 2);
   const now = extremes(data) ?? {low: 0, high: 0};
   const peak = Math.max(-now.low, now.high);
-  const signed = description.views[frame.view].centred || Math.min(-now.low, now.high) > peak / 20;
+  const signed = centred || Math.min(-now.low, now.high) > peak / 20;
   if (!$('hold').checked || !range) {
     // A wave's peak rises and falls, and the colours should not flicker with it.
     const fading = state.phase === 'running' && signed && range?.step < step ? 0.9 * range.peak : 0;
@@ -105,9 +105,9 @@ function coloursOf({kind, values, width, height, step}) {
   const {name, unit} = shownOutput();
   const top = range.peak || 1;
   const decibels = $('decibels').checked;
-  const scale = new Scale(decibels ? {name, unit: `dB re ${quantity(top, unit)}`, low: -DECIBELS, high: 0}
-                              : range.signed? {name, unit, low: -top, high: top}
-                                   : {name, unit, ...range});
+  const linear = range.signed ? {low: -top, high: top} : range;
+  const relative = {unit: `dB re ${quantity(top, unit)}`, low: -DECIBELS, high: 0};
+  const scale = new Scale({name, unit, ...(decibels ? relative : linear)});
   const shown = decibels ? value => 20 * Math.log10(Math.abs(value) / top) : value => value;
   return {
     scale,
@@ -166,7 +166,11 @@ function aim(place) {
 
 async function followOutput() {
   const request = wanted;
-  const next = {...await fetchFrame('frame', request), view: request.view};
+  const next = {
+    ...await fetchFrame('frame', request),
+    ...description.views[request.view],
+    view: request.view
+  };
   if (next.kind === 'absent') {
     // Between a restart and its first step, the former picture is better than none.
     if (state.phase === 'running' && next.view === frame?.view) return;

@@ -1,5 +1,5 @@
 // Draws frames on a canvas. By its `kind`, a frame's values are:
-//   image    `height` rows of `width`, from the bottom; then the ends of any mesh edges, as x, y, x, y
+//   image    `height` rows of `width`, from the lowest y; then the ends of any mesh edges, as x, y, x, y
 //   dots     x, y and a value for each
 //   curves   rows of `columns`, at `places` along x, or evenly spaced
 //   bars     one for each, evenly spaced
@@ -49,6 +49,7 @@ export class Plot {
     const [x, y] = [frame.x, frame.y].map(
         axis => new Scale({...axis, low: axis.low - room(axis), high: axis.high + room(axis)}));
     this.#layOut(x, y, true);
+    this.downward = frame.downward;
     this.context.fillStyle = BACKDROP;
     this.context.fillRect(this.area.left, this.area.top, this.area.width, this.area.height);
     if (frame.kind === 'image') this.#image(frame, colours);
@@ -105,10 +106,8 @@ export class Plot {
   /** Where a mouse event lies within the axes, from 0 to 1; nothing if outside. */
   placeOf(event) {
     if (!this.area) return undefined;
-    const place = [
-      (event.offsetX - this.area.left) / this.area.width,
-      (this.area.bottom - event.offsetY) / this.area.height
-    ];
+    const down = (event.offsetY - this.area.top) / this.area.height;
+    const place = [(event.offsetX - this.area.left) / this.area.width, this.downward ? down : 1 - down];
     return place.every(fraction => fraction >= 0 && fraction < 1) ? place : undefined;
   }
 
@@ -123,7 +122,7 @@ export class Plot {
     this.line = style.getPropertyValue('--line');
     Object.assign(this.context,
                   {font: `12px ${style.fontFamily}`, textBaseline: 'middle', fillStyle: this.ink});
-    this.area = undefined;
+    this.area = this.downward = undefined;
     return {width, height};
   }
 
@@ -143,14 +142,16 @@ export class Plot {
   }
 
   #point(x, y) {
-    return [this.area.left + x * this.area.width, this.area.bottom - y * this.area.height];
+    const {left, top, width, height} = this.area;
+    return [left + x * width, top + (this.downward ? y : 1 - y) * height];
   }
 
   #image({width, height, values}, {map, level, smooth}) {
     const {context, area, sheet} = this;
     const pixels = new ImageData(width, height);
     for (let row = 0, to = 0; row < height; ++row) {
-      for (let from = (height - 1 - row) * width, end = from + width; from < end; ++from, to += 4) {
+      for (let from = (this.downward ? row : height - 1 - row) * width, end = from + width; from < end;
+           ++from, to += 4) {
         if (Number.isNaN(values[from])) continue;
         const colour = map[Math.round(255 * level(values[from]))];
         pixels.data[to] = colour[0];
@@ -209,7 +210,7 @@ export class Plot {
   #upright(scale, ticks, x, side) {
     const {context, area} = this;
     Object.assign(context, {fillStyle: this.ink, textAlign: side < 0 ? 'right' : 'left'});
-    for (const {place, text} of ticks) context.fillText(text, x, this.#point(0, place)[1]);
+    for (const {y, text} of ticks) context.fillText(text, x, y);
     const widest = Math.max(0, ...ticks.map(({text}) => context.measureText(text).width));
     context.save();
     context.translate(x + side * (widest + 12), area.top + area.height / 2);
@@ -226,7 +227,9 @@ export class Plot {
     context.fillStyle = gradient;
     context.fillRect(area.right + BAR.gap, area.top, BAR.width, area.height);
     context.strokeRect(area.right + BAR.gap - 0.5, area.top - 0.5, BAR.width + 1, area.height + 1);
-    this.#upright(scale, scale.ticks(area.height / 44), area.right + BAR.gap + BAR.width + 6, 1);
+    const ticks =
+        scale.ticks(area.height / 44).map(({place, text}) => ({y: area.bottom - place * area.height, text}));
+    this.#upright(scale, ticks, area.right + BAR.gap + BAR.width + 6, 1);
   }
 
   #marker([x, y]) {
