@@ -216,6 +216,17 @@ TEST_CASE_FIXTURE(Studio, "a job's result is drawn and exported with its origin"
   check_said({"not a field on a 2D or 3D grid"});
 }
 
+TEST_CASE_FIXTURE(Studio, "an axisymmetric job's field is mirrored") {
+  const std::string job = write("job.json", R"({
+    "Nx": 24, "Ny": 8, "dx": 0.001, "geometry": "axisymmetric", "Nt": 20, "c0": 1500, "rho0": 1000,
+    "frequency": 300e3, "element_pressure": 1e5, "elements": [{"shape": "point", "position": [0.006, 0]}],
+    "outputs": ["p_max_all"]})");
+  REQUIRE_MESSAGE(keel({"ultrasound", job, "-o", path("result.h5"), "--devices", "cpu"}) == 0, log());
+  const Shot shot = draw({path("result.h5")});
+  CHECK(shot.area.height == 400 * 15 / 24);
+  CHECK(shot.level(cell(6, 24), 0.5) == about(1));
+}
+
 TEST_CASE_FIXTURE(Studio, "a name stays text in an export") {
   hdf5::File::create(path("a.h5"), "").add("a\"<b>&", H5T_IEEE_F64LE, {8, 10, 20}).write(two_spikes().data());
   REQUIRE(keel({"view", path("a.h5"), "-o", path("out.vti")}) == 0);
@@ -351,6 +362,7 @@ TEST_CASE_FIXTURE(Studio, "a linear solution is drawn on triangles and on cuts t
         about(0.5));
   CHECK(draw({vtu, "--edges"}).colour(0.5, 0.8) != draw({vtu}).colour(0.5, 0.8));
   expect_refusal({vtu, "--slice", "z=2"}, {"from 0 to 1"});
+  expect_refusal({path("m.msh")}, {"keel fem's output"});
 
   solve(false, false);
   std::string text = file_text(vtu);
@@ -391,6 +403,8 @@ TEST_CASE_FIXTURE(Studio, "points are coloured by their columns, and by every fo
     search({"--radius", "0.1"});
     CHECK(level_at_4("everywhere 0") == about(0));
   }
+  CHECK(draw({points, "--results", write("own.csv", "note;Count;I\r\na;0;0\r\nb;0;1\r\nc;3;2\r\nd;4;3\r\n")})
+            .level(place(4), place(0)) == about(0.75));
   const std::string speeds = write_npy<double>("v.npy", {0, 0, 0, 0, 3, 4, 6, 8}, {4, 2});
   CHECK(draw({points, "--results", speeds}).level(place(4), place(0)) == about(0.5));
   expect_refusal({points, "--results", write("cut.npz", file_text(path("n.npz")).substr(0, 200))},

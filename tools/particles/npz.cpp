@@ -4,6 +4,8 @@
 
 #include <zlib.h>
 
+#include <future>
+
 namespace tools {
 namespace {
 
@@ -78,9 +80,14 @@ void NpzWriter::add(const std::string& name, keel_dtype dtype, const keel::api::
 
 void NpzWriter::write(const void* data, size_t bytes) {
   Member& member = members_.back();
-  member.checksum = crc32_z(member.checksum, static_cast<const Bytef*>(data), bytes);
+  // The checksum takes about as long as the writing.
+  auto checksum =
+      std::async(std::launch::async, crc32_z, member.checksum, static_cast<const Bytef*>(data), bytes);
   member.bytes += bytes;
   file_.write(static_cast<const char*>(data), static_cast<std::streamsize>(bytes));
+  const int write_error = errno;
+  member.checksum = checksum.get();
+  errno = write_error;
 }
 
 std::ofstream& NpzWriter::finish() {

@@ -30,6 +30,10 @@ inline std::string with_prefix(double value, std::string_view unit, int digits =
   return fmt::format("{:.{}g} {}{}", value / prefix.factor, digits, prefix.symbol, unit);
 }
 
+inline std::string percent(double share) {
+  return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
+}
+
 inline bool takes_prefix(std::string_view unit) {
   return unit == "m" || unit == "s" || unit == "Pa" || unit == "m/s" || unit.starts_with("W/");
 }

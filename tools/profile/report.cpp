@@ -10,12 +10,11 @@
 namespace tools {
 namespace {
 
+using plot::percent;
 using plot::with_prefix;
 
 /// The C API gives 0 for what a kernel did not declare.
 std::string or_dash(double value, const std::string& text) { return value > 0 ? text : "-"; }
-
-std::string percent(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0); }
 
 }  // namespace
 
@@ -43,6 +42,9 @@ std::string profile_table(const DeviceReport& report) {
                       or_dash(its.roofline_share, percent(its.roofline_share)),
                       or_dash(its.useful_share, percent(its.useful_share))});
   }
+  if (std::ranges::any_of(report.kernels,
+                          [](const auto& kernel) { return kernel.figures.roofline_share > 1; }))
+    text += "A kernel can pass 100% of the roofline if its data stays in a cache.\n";
   const auto bytes = [](uint64_t count) { return with_prefix(static_cast<double>(count), "B"); };
   return text + fmt::format("Traffic: {} from the host, {} to the host, {} to other devices\n{}\n",
                             bytes(whole.bytes_from_host), bytes(whole.bytes_to_host),

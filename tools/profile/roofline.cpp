@@ -37,7 +37,7 @@ plot::Layout roofline_layout(const DeviceReport& report) {
   std::string subtitle = "Areas show time";
   if (unplaced > 0)
     subtitle +=
-        fmt::format("; not shown: {:.3g}% of it, with no declared bytes or operations", 100 * unplaced);
+        fmt::format("; not shown: {} of it, with no declared bytes or operations", plot::percent(unplaced));
   plot::Layout layout{
       fmt::format("Roofline of {} ({})", report.name, report.description), subtitle, x, y, 800, 520};
   layout.legend = {"32 bits", "64 bits"};
@@ -56,7 +56,7 @@ class Roofline {
     size_t labels = 0;
     for (const Kernel& kernel : report.kernels) {
       if (!has_place(kernel) || ++labels > kMostLabels) continue;
-      label(fmt::format("{:.40} {:.0f}%", kernel.name, 100 * report.share_of(kernel)), centre_of(kernel),
+      label(fmt::format("{:.40} {}", kernel.name, plot::percent(report.share_of(kernel))), centre_of(kernel),
             radius_of(kernel));
     }
   }

@@ -72,7 +72,7 @@ void view_grids(const Task& task, const GridFile& file) {
   deliver(task, outlines, [&](const std::string& path) {
     // k-Wave's name for several cuboids stands for the first.
     const std::string name = file.find(task.field + "/1") != nullptr ? task.field + "/1" : task.field;
-    const Grid& first = file.grids[name.empty() ? 0 : find_field(file.names(), name, task.input)];
+    const Grid& first = file.grids[find_field(names_of(file.grids), name, task.input)];
     std::vector<Grid> grids{first};
     for (const Grid& other : file.grids) {
       if (is_export(task) && name.empty() && &other != &first && other.axes == first.axes)
@@ -133,6 +133,12 @@ void run(const Task& task) {
   if (!grids && contents.substr(0, 4096).find("<VTKFile") != std::string_view::npos) {
     refuse_flags({{"--results", !task.results.empty()}}, "a mesh");
     return view_scattered(task, "a mesh", mesh_fields, draw_mesh);
+  }
+  if (!grids && (contents.starts_with("$MeshFormat") ||
+                 contents.substr(0, 4096).find('\0') != std::string_view::npos)) {
+    keel::refuse("cannot draw " + task.input +
+                 ": expected a result in HDF5, VTU, NPY or NPZ, or points as UTF-8 text; of a mesh, draw "
+                 "keel fem's output");
   }
   refuse_flags({{"--edges", task.edges}}, "points");
   view_scattered(task, "points", point_fields, draw_points);

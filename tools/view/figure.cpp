@@ -19,7 +19,7 @@ constexpr double kUsualDecibels = 40;
 constexpr double kSignedShare = 0.05;
 
 Span finite_span(const std::vector<double>& values) {
-  Span span{INFINITY, -INFINITY};
+  Span span{HUGE_VAL, -HUGE_VAL};
   for (const double value : values) {
     if (std::isfinite(value)) span = {std::min(span.low, value), std::max(span.high, value)};
   }
@@ -113,7 +113,7 @@ plot::Chart Figure::map(const Bins& bins, const MapStyle& style) {
   values.insert(values.end(), style.extremes.begin(), style.extremes.end());
   plot::ColourBar bar = colour_bar(values, style.logarithmic);
   if (style.gaps == Gaps::zero && task_.range.empty() && !task_.decibels)
-    bar.scale.low = bar.scale.logarithmic ? bar.scale.low / 2 : 0;
+    bar.scale.low = bar.scale.logarithmic ? 0.6 * bar.scale.low : 0;
   if (bins.has_nan()) note("NaN in grey");
   plot::Chart drawn = chart(bar);
   const plot::Box area = drawn.area();

@@ -14,11 +14,6 @@ struct GridFile {
   /// Whether the file says where its grids lie.
   bool placed = false;
 
-  std::vector<std::string> names() const {
-    std::vector<std::string> list(grids.size());
-    std::ranges::transform(grids, list.begin(), &Grid::name);
-    return list;
-  }
   const Grid* find(const std::string& name) const {
     const auto found = std::ranges::find(grids, name, &Grid::name);
     return found == grids.end() ? nullptr : &*found;

@@ -30,12 +30,6 @@ std::vector<MeshField> fields_of(const VtuFile& file, const std::string& path) {
   return fields;
 }
 
-std::vector<std::string> names_of(const std::vector<MeshField>& fields) {
-  std::vector<std::string> names(fields.size());
-  std::ranges::transform(fields, names.begin(), &MeshField::name);
-  return names;
-}
-
 std::vector<double> scalars_of(const VtuFile& file, const MeshField& field) {
   std::vector<double> values = file.values(*field.source);
   const size_t components = field.source->components;
@@ -138,7 +132,7 @@ class MeshPainter {
     // A round number reads better, and no one sees a difference of a two-hundredth.
     const double grain = std::pow(10, std::floor(std::log10(scale.high - scale.low)) - 2);
     const double middle = grain * std::round(std::midpoint(scale.low, scale.high) / grain);
-    cuts_ = {INFINITY};
+    cuts_ = {HUGE_VAL};
     for (Index cell = 0; cell < cell_count() && cuts_[0] != middle; ++cell) {
       const auto [low, high] = std::ranges::minmax(corners_of(cell).corners, {}, &plot::Corner::depth);
       const double inside =
@@ -210,7 +204,7 @@ std::vector<std::string> mesh_fields(const Task& task) {
 Picture draw_mesh(const Task& task) {
   const VtuFile file(task.input);
   const std::vector<MeshField> fields = fields_of(file, task.input);
-  const size_t wanted = task.field.empty() ? 0 : find_field(names_of(fields), task.field, task.input);
+  const size_t wanted = find_field(names_of(fields), task.field, task.input);
   return MeshPainter(task, file, fields[wanted]).draw();
 }
 

@@ -11,12 +11,6 @@ constexpr Index kMostDots = 30000;
 /// Of the axis that it cuts.
 constexpr double kSlabShare = 0.05;
 
-std::vector<std::string> names_of(const std::vector<PointField>& fields) {
-  std::vector<std::string> names(fields.size());
-  std::ranges::transform(fields, names.begin(), &PointField::name);
-  return names;
-}
-
 template <class T>
 class PointPainter {
  public:
@@ -37,7 +31,7 @@ class PointPainter {
     for_each_shown([&](double, double, Index) { ++shown; });
     if (shown == 0)
       keel::refuse("cannot draw " + task_.input + ": no point lies within the --slice or --crop");
-    figure_.note(shown == count_ ? fmt::format("{} points", count_)
+    figure_.note(shown == count_ ? fmt::format("{} point{}", count_, count_ > 1 ? "s" : "")
                                  : fmt::format("{} of {} points", shown, count_));
     const double gap =
         std::sqrt(figure_.layout().width * figure_.layout().height / static_cast<double>(shown));
@@ -183,7 +177,7 @@ Picture draw_points(const Task& task) {
   if (!task.field.empty() || !task.results.empty()) {
     fields = fields_for(task, points);
     const std::string files = task.input + (task.results.empty() ? "" : " with " + task.results);
-    field = &fields[task.field.empty() ? 0 : find_field(names_of(fields), task.field, files)];
+    field = &fields[find_field(names_of(fields), task.field, files)];
   }
   return points.element_bytes() == sizeof(float) ? PointPainter<float>(task, points, field).draw()
                                                  : PointPainter<double>(task, points, field).draw();

@@ -1,7 +1,9 @@
 #include "view/point_values.hpp"
 
+#include "fem/scanner.hpp"
 #include "io/elements.hpp"
 #include "io/point_table.hpp"
+#include "plot/numbers.hpp"
 #include "view/grid_files.hpp"
 
 #include <fmt/format.h>
@@ -111,12 +113,19 @@ class ResultFields {
 
   std::vector<PointField> from_table() const {
     const std::vector<std::string> names = column_names(path_, TableHeader::first_line);
-    const bool counted = names == std::vector<std::string>{"i", "count"};
-    if (!counted && names != std::vector<std::string>{"i", "j", "distance"})
-      keel::refuse("cannot read " + path_ +
-                   ": expected the header i,j,distance or i,count, as keel neighbors writes");
-    const auto rows = std::make_shared<std::vector<double>>(
-        read_columns(path_, TableHeader::first_line, {0, names.size() - 1}));
+    const auto column = [&](const char* name) -> size_t {
+      return std::ranges::find(names, name, lower_case) - names.begin();
+    };
+    const bool counted = column("distance") == names.size();
+    const std::vector<size_t> columns{column("i"), column(counted ? "count" : "distance")};
+    if (std::ranges::max(columns) == names.size()) {
+      keel::refuse(fmt::format(
+          "cannot read {}: its first line names the columns {}; expected i with distance or count, "
+          "as keel neighbors writes",
+          path_, plot::listed(names, "and")));
+    }
+    const auto rows =
+        std::make_shared<std::vector<double>>(read_columns(path_, TableHeader::first_line, columns));
     std::vector<double> lines(count_);
     for (size_t at = 0; at < rows->size(); at += 2) {
       const double point = (*rows)[at];

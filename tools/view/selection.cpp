@@ -101,6 +101,7 @@ std::vector<Selection> selections(const Task& task, const std::vector<plot::Scal
 }
 
 size_t find_field(const std::vector<std::string>& names, const std::string& wanted, const std::string& path) {
+  if (wanted.empty()) return 0;
   const auto found = std::ranges::find(names, wanted);
   if (found == names.end())
     keel::refuse(fmt::format("{} has no field `{}`; it has {}", path, wanted, plot::listed(names, "and")));

@@ -33,7 +33,15 @@ inline std::string equation(const std::string& name, double value, const std::st
   return name + " = " + plot::quantity(value, unit);
 }
 
-/// The place of the field `wanted` among `names`. An unknown one is refused, with a list of them.
+template <class Field>
+std::vector<std::string> names_of(const std::vector<Field>& fields) {
+  std::vector<std::string> names(fields.size());
+  std::ranges::transform(fields, names.begin(), &Field::name);
+  return names;
+}
+
+/// The place of the field `wanted` among `names`, by default the first. An unknown one is refused, with a
+/// list.
 size_t find_field(const std::vector<std::string>& names, const std::string& wanted, const std::string& path);
 
 /// Throws if a flag was given that has no meaning for `what`.

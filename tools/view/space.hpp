@@ -15,7 +15,7 @@ class Space {
   template <class T>
   Space(const Task& task, std::span<const T> coordinates, size_t rank) {
     for (size_t axis = 0; axis < rank; ++axis)
-      axes.push_back({{"xyz"[axis]}, task.unit, INFINITY, -INFINITY});
+      axes.push_back({{"xyz"[axis]}, task.unit, HUGE_VAL, -HUGE_VAL});
     for (size_t first = 0; first < coordinates.size(); first += rank) {
       for (size_t axis = 0; axis < rank; ++axis) {
         axes[axis].low = std::min<double>(axes[axis].low, coordinates[first + axis]);
