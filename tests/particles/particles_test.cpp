@@ -474,10 +474,10 @@ TEST_CASE("the efficiency report names the kernels, with their bytes and threads
   solver.set("k", 4).set_profiling(true).run();
   scene.lend_positions(solver);
   const auto kernels = kernels_of(solver);
-  for (const auto& [name, kernel] : kernels) {
-    INFO(name);
+  for (const auto& entry : kernels) {
+    INFO(entry.first);
     // One that is not declared is named after a function or a functor.
-    CHECK((name.find_first_of("_:") == std::string::npos && kernel.useful_share <= 1));
+    CHECK((entry.first.find_first_of("_:") == std::string::npos && entry.second.useful_share <= 1));
   }
   for (const char* name : {"curve keys", "sort along the curve", "deal to trees", "arrange trees",
                            "fit boxes", "find nearest", "move and refit"})
@@ -554,6 +554,13 @@ TEST_CASE("a result too large for memory is an error, after which the solver goe
   Scene scene(10, Cloud::uniform, 100'000);
   Solver solver = scene.solver(context);
   expect_error(KEEL_ERROR_MEMORY, {"needs", "budget"}, [&] { solver.set("k", 5000).prepare(); });
+  {
+    Steering steering(solver.set("k", 1).prepare());
+    steering.set("k", 5000);
+    scene.check(solver, 1'000'000);
+    const char* const refusal = steering.log().at(0).refusal;
+    CHECK(std::string(refusal != nullptr ? refusal : "").find("no memory") != std::string::npos);
+  }
   solver.set("search", "radius").set("radius", 2);
   expect_error(
       KEEL_ERROR_MEMORY,

@@ -111,7 +111,7 @@ template <class Real>
 struct NearestVisitor : Threshold<Real> {
   explicit NearestVisitor(int wanted) : k(wanted) { best.make_room(plenty() + kWidth); }
 
-  Index plenty() const { return 3 * k + 2 * kWidth; }
+  Index plenty() const { return 3 * k + Index{2} * kWidth; }
 
   void start(int query, Real limit) {
     self = query;
