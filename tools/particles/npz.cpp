@@ -2,6 +2,7 @@
 
 #include "io/system.hpp"
 
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <future>
@@ -52,8 +53,9 @@ std::vector<std::pair<std::string, NpyArray>> read_npz(const std::string& path) 
     if (start > rest.size() || length > rest.size() - start) break;
     const std::string name(rest.substr(fixed, extra - fixed));
     if (name.ends_with(".npy")) {
-      arrays.emplace_back(name.substr(0, name.size() - 4),
-                          NpyArray(name + " in " + path, {{bytes, rest.data() + start}, length}, true));
+      arrays.emplace_back(
+          name.substr(0, name.size() - 4),
+          NpyArray(fmt::format("{} in {}", name, path), {{bytes, rest.data() + start}, length}, true));
     }
     rest.remove_prefix(start + length);
   }
