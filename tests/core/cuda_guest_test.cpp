@@ -173,7 +173,7 @@ TEST_CASE_FIXTURE(Fixture, "a lost GPU is reported as lost" * doctest::skip()) {
   expect_lost([&] { other.lend("values", values, shape); });
   expect_lost([&] { wave.run(); });
   expect_lost([&] { context.devices(); });
-  expect_lost([&] { const Context again(config()); });
+  expect_error(KEEL_ERROR_UNAVAILABLE, {"launch failure"}, [&] { const Context again(config()); });
   // The process can go on without it.
   CHECK(Solver(Context("cpu"), "domain_map")
             .set("domain", "vicsek")

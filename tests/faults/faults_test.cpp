@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <clocale>
+#include <future>
 #include <set>
 #include <thread>
 
@@ -82,23 +83,27 @@ struct NullSweep {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Desk, "every bundled solver conforms, whichever allocation fails" *
-                            doctest::test_suite("conformance")) {
+TEST_CASE("every bundled solver conforms, whichever allocation fails" * doctest::test_suite("conformance")) {
   const Context context("cpu");
+  // The check of devices has covered the rest on several.
+  const bool several = devices().find(',') != std::string::npos;
+  const Words checks = several ? Words{"--only", "leaks,failed-allocations"} : Words{};
+  // All at once, since they spend much of their time waiting for a GPU or for another part.
+  std::vector<std::future<std::string>> reports;
   for (const keel_solver_info& solver : context.solvers()) {
-    INFO(std::string(solver.name));
-    CHECK(std::ranges::count(problems(), solver.name, &RunTask::solver) > 0);
+    CHECK_MESSAGE(std::ranges::count(problems(), solver.name, &RunTask::solver) > 0,
+                  std::string(solver.name));
     for (const RunTask& task : problems()) {
       if (task.solver != solver.name) continue;
-      const bool several = devices().find(',') != std::string::npos;
-      // The check of devices has covered the rest on several.
-      const Words checks = several ? Words{"--only", "leaks,failed-allocations"} : Words{};
-      const Words words{"check-plugin", solver.path, "--solver", task.solver, "--devices",
-                        devices(),      "-t",        "1",        "--seconds", "800"};
-      const std::string report = keel(0, words + checks + flags_of(task));
-      expect_words(report, {"passed      leaks", "passed      failed-allocations"});
-      if (!several) expect_words(report, {"passed      devices"});
+      const Words words = Words{"check-plugin", solver.path, "--solver", task.solver, "--devices",
+                                devices(),      "-t",        "1",        "--seconds", "800"} +
+                          checks + flags_of(task);
+      reports.push_back(std::async(std::launch::async, [words] { return Desk().keel(0, words); }));
     }
+  }
+  for (std::future<std::string>& report : reports) {
+    expect_words(report.get(), {"passed      leaks", "passed      failed-allocations",
+                                several ? "passed      plain-run" : "passed      devices"});
   }
 }
 
@@ -235,7 +240,7 @@ TEST_CASE("any input of any shape or type gives a status, before a run and durin
         for (const keel_tensor& tensor :
              {keel::api::tensor_of(small.data(), shape), keel::api::tensor_of(vast.data(), shape),
               keel::api::tensor_of(halves.data(), shape)}) {
-          // So large a source or size is not wrong, only slow.
+          // Such integers test the bounds of indices.
           if (tensor.data == vast.data() && item->type != KEEL_TYPE_INT) continue;
           if ((item->flags & KEEL_ITEM_LIVE) != 0) solver.prepare();
           if (keel_solver_set_input(solver.get(), item->name, &tensor) == KEEL_ERROR_ARGUMENT) {

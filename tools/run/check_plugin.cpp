@@ -1,54 +1,105 @@
-// `keel check-plugin`. Each check has a process of its own, and this one never loads the plugin.
+// `keel check-plugin`. The checks run in other processes, and this one never loads the plugin.
 #include "run/trial.hpp"
 
 #include <keel/detail/tables.hpp>
 
+#include <span>
 #include <sstream>
 
 namespace tools {
 namespace {
 
-/// A check's exit status. A plugin that calls `exit` is unlikely to choose one of these.
-enum Verdict : uint8_t { kPassed = 90, kFailed, kUnchecked, kMisused };
+enum Verdict : char { kPassed = 'a', kFailed, kUnchecked, kMisused };
+
+struct Finding {
+  Verdict verdict;
+  std::string reason;
+};
+
+struct Question {
+  std::string name;
+  /// Returns what it found to be so.
+  std::function<std::string(const Doing&)> ask;
+};
+
+std::string after(const std::string& stage, const std::string& fault) {
+  return stage.empty() ? fault : stage + ": " + fault;
+}
+
+Finding answer(const Question& question, const Doing& tell) {
+  Finding finding{kFailed, ""};
+  std::string stage;
+  tell(stage);
+  keel::status_of([&](const char* fault) { finding.reason = after(stage, fault); },
+                  [&] {
+                    try {
+                      finding = {kPassed, question.ask([&](const std::string& next) { tell(stage = next); })};
+                    } catch (const Unchecked& reason) {
+                      finding = {kUnchecked, reason.what()};
+                    } catch (const Misuse& reason) {
+                      finding = {kMisused, reason.what()};
+                    }
+                  });
+  return finding;
+}
 
 class Report {
  public:
   explicit Report(double seconds) : seconds_(seconds) {}
 
-  /// Runs `body` in a process of its own, and gives the verdict and its reason.
-  std::pair<Verdict, std::string> judge(const std::function<std::string(Apart&)>& body) const {
+  /// Asks questions in another process, until one fails: starting CUDA takes longer than most checks do.
+  /// Reports all but the last that it asks. Removes those, and returns the last one's finding.
+  Finding ask_apart(std::span<const Question>& questions) {
+    // A plugin that calls `exit` is unlikely to choose this.
+    constexpr int answered = 93;
     Apart process(seconds_);
+    // It tells the verdicts that it has printed, a colon, and then its stage or its last finding.
     const Apart::Ending ending = process.run([&] {
-      Verdict verdict = kFailed;
-      const auto blame = [&](const char* fault) { process.tell(after(process.told(), fault)); };
-      keel::status_of(blame, [&] {
-        try {
-          process.tell(body(process));
-          verdict = kPassed;
-        } catch (const Unchecked& reason) {
-          process.tell(reason.what());
-          verdict = kUnchecked;
-        } catch (const Misuse& reason) {
-          process.tell(reason.what());
-          verdict = kMisused;
+      for (std::string verdicts;;) {
+        const Question& question = questions[verdicts.size()];
+        const Finding found =
+            answer(question, [&](const std::string& stage) { process.tell(verdicts + ":" + stage); });
+        if (found.verdict == kFailed || found.verdict == kMisused || &question == &questions.back()) {
+          process.tell(verdicts + ":" + static_cast<char>(found.verdict) + found.reason);
+          return answered;
         }
-      });
-      return verdict;
+        add(question.name, found);
+        verdicts += found.verdict;
+      }
     });
-    if (ending.status == kMisused) keel::refuse(process.told());
-    if (ending.status >= kPassed && ending.status <= kUnchecked)
-      return {Verdict(ending.status), process.told()};
-    return {kFailed, after(process.told(), "it " + ending.manner)};
+    const std::string told = process.told().empty() ? ":" : process.told();
+    const size_t printed = told.find(':');
+    for (const char verdict : told.substr(0, printed)) ++counts_.at(verdict - kPassed);
+    questions = questions.subspan(printed);
+    if (ending.status != answered) return {kFailed, after(told.substr(printed + 1), "it " + ending.manner)};
+    Finding last{static_cast<Verdict>(told.at(printed + 1)), told.substr(printed + 2)};
+    if (last.verdict == kMisused) keel::refuse(last.reason);
+    return last;
+  }
+
+  Finding ask_apart(const Question& question) {
+    std::span<const Question> one(&question, 1);
+    return ask_apart(one);
+  }
+
+  /// Reports every question, and returns whether the last passed.
+  bool ask_all(const std::vector<Question>& questions) {
+    bool passed = false;
+    for (std::span left(questions); !left.empty(); left = left.subspan(1)) {
+      const Finding finding = ask_apart(left);
+      passed = add(left.front().name, finding);
+    }
+    return passed;
   }
 
   /// Returns whether it passed.
-  bool add(const std::string& name, const std::pair<Verdict, std::string>& finding) {
-    const auto& [verdict, reason] = finding;
-    ++counts_.at(verdict - kPassed);
-    fmt::print("  {:12}{:20}{}\n", std::array{"passed", "FAILED", "not checked"}.at(verdict - kPassed), name,
-               reason);
+  bool add(const std::string& name, const Finding& finding) {
+    ++counts_.at(finding.verdict - kPassed);
+    fmt::print("  {:12}{:20}{}\n",
+               std::array{"passed", "FAILED", "not checked"}.at(finding.verdict - kPassed), name,
+               finding.reason);
     std::fflush(stdout);
-    return verdict == kPassed;
+    return finding.verdict == kPassed;
   }
 
   void close(const std::string& file) const {
@@ -58,17 +109,13 @@ class Report {
   }
 
  private:
-  static std::string after(const std::string& stage, const std::string& fault) {
-    return stage.empty() ? fault : stage + ": " + fault;
-  }
-
   double seconds_;
   std::array<int, 3> counts_{};
 };
 
 /// The names of the module's solvers, one a line. Keel's own loader is the judge of its tables.
-std::string load(const std::string& module, Apart& process) {
-  process.tell("loading it");
+std::string load(const std::string& module, const Doing& doing) {
+  doing("loading it");
   std::vector<std::string> warnings;
   keel_context_config config = keel::api::Context::on("cpu");
   config.plugin_path = module.c_str();
@@ -81,7 +128,7 @@ std::string load(const std::string& module, Apart& process) {
   for (const keel_solver_info& solver : context.solvers()) {
     if (solver.path == module) names += std::string(solver.name) + "\n";
   }
-  process.tell("");
+  doing("");
   for (const std::string& warning : warnings) require(warning.find(module) == std::string::npos, warning);
   require(!names.empty(), "it offers no solver");
   return names;
@@ -112,18 +159,22 @@ std::string devices_for(const Placement& placement, const std::string& module) {
 
 void check_solver(Report& report, const Placement& placement, const CheckTask& task) {
   fmt::print("Solver `{}`\n", task.solver);
-  const auto make = [&](const Check& check) {
-    return report.add(check.name, report.judge([&](Apart& process) {
-      Trial trial(placement, task, process);
-      return check.run(trial);
-    }));
+  const auto question = [&](const Check& check) {
+    return Question{check.name, [&, check](const Doing& doing) {
+                      Trial trial(placement, task, doing);
+                      return check.run(trial);
+                    }};
   };
-  make({"schema", check_schema});
-  const bool runs = make({"plain-run", check_plain_run});
+  std::vector<Question> further;
   for (const Check& check : further_checks()) {
-    if (!task.only.empty() && std::ranges::count(task.only, check.name) == 0) continue;
-    runs ? make(check) : report.add(check.name, {kUnchecked, "it needs a plain run"});
+    if (task.only.empty() || std::ranges::count(task.only, check.name) > 0)
+      further.push_back(question(check));
   }
+  if (report.ask_all({question({"schema", check_schema}), question({"plain-run", check_plain_run})})) {
+    report.ask_all(further);
+    return;
+  }
+  for (const Question& left_out : further) report.add(left_out.name, {kUnchecked, "it needs a plain run"});
 }
 
 }  // namespace
@@ -140,7 +191,7 @@ void check_plugin(Placement placement, CheckTask task) {
     keel::refuse(task.file + " is a folder; expected a plugin's NAME.cpu.so");
   Report report(task.seconds);
   fmt::print("Plugin {}\n", module);
-  const auto [loaded, lines] = report.judge([&](Apart& process) { return load(module, process); });
+  const auto [loaded, lines] = report.ask_apart({"", std::bind_front(load, module)});
   std::vector<std::string> solvers;
   std::istringstream names(loaded == kPassed ? lines : "");
   for (std::string name; std::getline(names, name);) solvers.push_back(name);
@@ -155,8 +206,9 @@ void check_plugin(Placement placement, CheckTask task) {
     keel::refuse("--set and --out are for one solver; add --solver with one of: " + offer);
 
   const bool has_twin =
-      report.add("CUDA module", report.judge([&](Apart&) { return compare_twins(module); }));
-  const auto [opened, devices] = report.judge([&](Apart&) { return devices_for(placement, module); });
+      report.ask_all({{"CUDA module", [&](const Doing&) { return compare_twins(module); }}});
+  const auto [opened, devices] =
+      report.ask_apart({"", [&](const Doing&) { return devices_for(placement, module); }});
   require(opened == kPassed, devices);
   if (has_twin && devices.find("cuda") == std::string::npos)
     report.add("GPU", {kUnchecked, "these checks run on " + devices + ", so its kernels for GPUs do not"});

@@ -90,7 +90,7 @@ std::string check_cancel(Trial& trial) {
   if (stops == 0) throw Unchecked("this run has no steps");
   trial.doing("after a cancel at each step");
   trial.require_expected(trial.finish(solver.on_progress({})));
-  return fmt::format("the same bits when cancelled and read after each of {} steps", stops);
+  return fmt::format("the same bits when cancelled and read after each step up to {}", stops);
 }
 
 std::string check_estimate(Trial& trial) {

@@ -24,6 +24,9 @@ inline void require(bool holds, const std::string& fault) {
   if (!holds) throw std::runtime_error(fault);
 }
 
+/// Says what is being done, which a report of a failure, a crash or a hang then starts with.
+using Doing = std::function<void(const std::string& stage)>;
+
 /// The outputs that a problem has, in the order of the schema.
 struct Output {
   std::string name;
@@ -71,8 +74,8 @@ class Trial {
  public:
   using Solver = keel::api::Solver;
 
-  Trial(const Placement& where, const CheckTask& what, Apart& process)
-      : placement(where), task(what), rig(where, where.devices, 1), process_(process) {
+  Trial(const Placement& where, const CheckTask& what, Doing tell)
+      : doing(std::move(tell)), placement(where), task(what), rig(where, where.devices, 1) {
     Solver solver(rig.context(), task.solver);
     items = solver.items();
     try {
@@ -86,9 +89,6 @@ class Trial {
       problem.values.emplace(
           "steps", fmt::format("{:.0f}", keel::smaller(steps->maximum, keel::larger(steps->minimum, 10.0))));
   }
-
-  /// What a report of a failure, a crash or a hang starts with.
-  void doing(const std::string& stage) const { process_.tell(stage); }
 
   Solver posed(const Rig& on) const {
     Solver solver(on.context(), task.solver);
@@ -179,6 +179,7 @@ class Trial {
   /// Whether `--out` names it.
   bool named(const std::string& output) const { return std::ranges::count(problem.outputs, output) > 0; }
 
+  const Doing doing;
   const Placement& placement;
   const CheckTask& task;
   Problem problem;
@@ -186,7 +187,6 @@ class Trial {
   Rig rig;
 
  private:
-  Apart& process_;
   std::optional<Results> expected_;
 };
 
