@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Fixture, "an output is refused by an integer type that cannot 
   map.set("domain", "sierpinski-triangle").set("level", 21).prepare();
   expect_refusal({"holds 10460353203", "int32"}, [&] { map.read<int32_t>("cell_count"); });
   const std::vector<int> outside{-5, 0};
-  CHECK(map.lend("coordinates", outside, {1, 2}).prepare().read<int32_t>("cell_indices")[0] == -1);
+  CHECK(map.lend("coordinates", outside, {1, 2}).run().read<int32_t>("cell_indices")[0] == -1);
 }
 
 TEST_CASE_FIXTURE(Fixture, "a solver outlives its context's handle") {
