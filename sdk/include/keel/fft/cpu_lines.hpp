@@ -128,7 +128,8 @@ static void twiddled_stage(const Stage stage) {
     const Complex* from = stage.in[block];
     Complex* to = stage.out[block];
     for (Index m = 0; m < span; ++m, from += stage.in.stride, to += W) {
-      stage.ahead.template issue<divide_up(R * W, 32)>();
+      // A small butterfly is too short to hide more than four fetches.
+      stage.ahead.template issue<(R <= 8 ? 1 : divide_up(R * W, 32))>();
       butterfly<W, Inverse, R, First, false>(from, span * stage.in.stride, to, span * W, stage.second,
                                              stage.twiddles + m, span);
     }
