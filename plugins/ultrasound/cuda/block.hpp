@@ -73,11 +73,23 @@ KEEL_INLINE ComplexPair load_shared(const ComplexPair* from) {
   return {{{value.x, value.y}, {value.z, value.w}}};
 }
 
-/// The launch may start while the one before it drains; this waits for that one's results.
-KEEL_INLINE void follow_previous_launch() {
+/// Gives up the values in some memory, so that the L2 cache need not write them back.
+template <int Threads>
+KEEL_INLINE void discard(const void* begin, const void* end) {
+#if __CUDA_ARCH__ >= 800
+  constexpr size_t line = 128;
+  for (size_t at = keel::round_up(reinterpret_cast<size_t>(begin), line) + threadIdx.x * line;
+       at + line <= reinterpret_cast<size_t>(end); at += Threads * line)
+    asm volatile("discard.global.L2 [%0], 128;" ::"l"(at) : "memory");
+#endif
+}
+
+/// The launch may start while the one before it drains; this waits for that one's results. With `admit_next`,
+/// the next may start as soon as there is room for it, and otherwise once this one's blocks have ended.
+KEEL_INLINE void follow_previous_launch(bool admit_next) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
+  if (admit_next) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -119,7 +131,10 @@ KEEL_INLINE T load_shared(const T* from) {
   return *from;
 }
 
-KEEL_INLINE void follow_previous_launch() {}
+template <int Threads>
+KEEL_INLINE void discard(const void* /*begin*/, const void* /*end*/) {}
+
+KEEL_INLINE void follow_previous_launch(bool /*admit_next*/) {}
 KEEL_INLINE void announce(unsigned* finished) { ++*finished; }
 KEEL_INLINE void await(const unsigned* finished, unsigned blocks) {
   if (*finished != blocks) __builtin_trap();

@@ -72,10 +72,10 @@ constexpr int choose_threads(int points, int per_thread, Cost cost) {
   return best;
 }
 
+constexpr bool fills(const Model& m, const Gpu& gpu) { return points_per_multiprocessor(m, gpu) >= 6000; }
+
 /// A grid too small to fill the GPU with blocks needs more threads in each to hide latency.
-constexpr int points_per_thread(const Model& m, const Gpu& gpu) {
-  return points_per_multiprocessor(m, gpu) < 6000 ? 8 : 16;
-}
+constexpr int points_per_thread(const Model& m, const Gpu& gpu) { return fills(m, gpu) ? 16 : 8; }
 
 constexpr KernelShape column_kernel(const Model& m, bool divided, const Gpu& gpu) {
   // Sixteen columns are a whole cache line. Long or few columns go in narrower tiles, down to one sector.
@@ -86,7 +86,7 @@ constexpr KernelShape column_kernel(const Model& m, bool divided, const Gpu& gpu
   const TileShape tile = fit_tile(m.length[2], 1, std::max(4, wanted), gpu);
   const int threads = choose_threads(tile.lines * tile.radices.length(), points_per_thread(m, gpu),
                                      [&](int trial) { return transform_cost(tile, 1, trial); });
-  return {m, threads, tile, {}, divided ? 1 : 0};
+  return {m, threads, tile, {}, divided ? 1 : 0, fills(m, gpu) ? 1 : 0};
 }
 
 constexpr int row_sets(StageShape stage) { return std::max(stage.inputs, stage.outputs); }
@@ -107,7 +107,7 @@ constexpr KernelShape plane_kernel(const Model& m, StageShape stage, const Gpu& 
         Index{transform_cost(columns, 1, trial)} * (stage.inputs + stage.outputs) * m.spectrum_pitch();
     return m.dimensions == 3 ? along / rows.lines + across / columns.lines : along;
   });
-  return {m, threads, columns, rows, 0};
+  return {m, threads, columns, rows, 0, fills(m, gpu) ? 1 : 0};
 }
 
 /// `sets` is 0 for a column kernel.

@@ -18,6 +18,8 @@ struct KernelShape {
   TileShape rows;
   /// Whether some of the planes of a column lie outside the slab.
   int divided;
+  /// If it does not, blocks of the next launch that waited beside its own would only slow the step.
+  int fills_gpu;
 };
 
 template <class Config>
@@ -78,7 +80,7 @@ KEEL_INLINE void column_block(const ColumnLaunch& launch, unsigned block, Comple
     Complex* const far = z.in(s.columns[spectrum] + (first + z.line - s.first_column), far_stride);
     return z.base + (z.offset - own_first) < static_cast<unsigned>(s.planes.size()) ? own : far;
   };
-  follow_previous_launch();
+  follow_previous_launch(Config::get().fills_gpu != 0);
   each_in_chain(launch.terms, block % launch.chains, [&](const Term& given) {
     const Term term = given;
     const bool along = term.factor != nullptr && term.axis == 2;
@@ -170,6 +172,10 @@ struct RowBlock {
     if constexpr (kInputs > 0) {
       unpack();
       barrier();
+      // The spectra that the stage does not replace are spent.
+      KEEL_UNROLL
+      for (int set = kOutputs; set < kInputs; ++set)
+        discard<kThreads>(spectrum(set * kPairs, 0, 0), spectrum(set * kPairs, rows, 0));
       Tile<RowShape<Config>, kThreads, kInputs>{tile.memory, tile.plan}.inverse_in_place();
       barrier();
     }
@@ -288,7 +294,7 @@ KEEL_INLINE void plane_block(const PlaneLaunch& launch, unsigned block, Complex*
   using Rows = RowBlock<Config, Stage>;
   constexpr bool has_inverse = m.dimensions == 3 && Rows::kInputs > 0;
   constexpr bool has_forward = m.dimensions == 3 && Rows::kOutputs > 0;
-  follow_previous_launch();
+  follow_previous_launch(Config::get().fills_gpu != 0);
   if (m.dimensions == 3 && block == 0) {
     constexpr int threads = Config::get().threads;
     each<threads, threads>([&](unsigned thread) {
