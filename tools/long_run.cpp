@@ -113,8 +113,7 @@ bool LongRun::on_progress(const Course& course, int64_t done, int64_t total) {
 }
 
 void LongRun::restart(const Course& course) {
-  solver_.reset();
-  changes_->fold_into_start();
+  changes_->restart();
   seconds_ = 0;
   if (course.collect) course.collect();
 }

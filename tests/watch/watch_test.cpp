@@ -398,7 +398,7 @@ TEST_CASE_FIXTURE(Desk, "the page shows and steers each kind of run" * doctest::
   browser.click("#control-rule button:nth-of-type(7)");
   browser.await_text("#notice", "Run again uses it");
   browser.click("#restart");
-  browser.await_text("#changes", "step 0rule");
+  browser.await_text("#changes", "step 12run again");
   finish(fractal);
   run({"fractal", "carpet", "--level", "3", "--steps", "12", "--rule", "B36/S23", "-o", path("b36.npy")});
   CHECK(file_text(path("carpet.npy")) == file_text(path("b36.npy")));

@@ -20,6 +20,7 @@ using job::Json;
 
 struct Change {
   int64_t step;
+  /// Empty for a return to step 0.
   std::string name;
   /// Text, a number, or nested lists of numbers.
   Json value;
@@ -125,35 +126,33 @@ class Changes {
     check_problem();
     if (script_.empty()) return restore();
     std::deque<Change>& left = script_.front();
-    const auto make_next = [&] {
-      queue_logged(left.front(), KEEL_NEXT_STEP);
-      solver_.advance(0);
-      update().back().step = left.front().step;
-      left.pop_front();
-    };
+    skip_to_last_restart(left);
     for (bool restored = false; !restored;) {
       try {
         restore();
         restored = true;
       } catch (const keel::Error& error) {
         if (error.status() != KEEL_ERROR_ARGUMENT || left.empty()) throw;
-        make_next();
+        make_next(left);
       }
     }
-    while (!left.empty() && left.front().step < solver_.steps_left().begin) make_next();
+    while (!left.empty() && left.front().step < solver_.steps_left().begin) make_next(left);
   }
 
   void begin_run() {
     check_problem();
     scheduled_.clear();
     if (!script_.empty()) scheduled_ = std::move(script_.front()), script_.pop_front();
+    skip_to_last_restart(scheduled_);
     for (const Change& change : scheduled_) queue_logged(change, change.step);
   }
 
-  /// After a reset, the changes made so far hold from the start.
-  void fold_into_start() {
+  /// Goes back to step 0, with the changes made so far.
+  void restart() {
+    const int64_t step = solver_.steps_left().begin;
+    solver_.reset();
     const std::lock_guard lock(mutex_);
-    for (Change& change : update()) change.step = 0;
+    update().push_back({step, "", Json()});
     ++restarts_;
   }
 
@@ -189,8 +188,11 @@ class Changes {
       std::vector<std::string> lines;
       lines.reserve(run.size());
       for (const Change& change : run) {
-        lines.push_back(fmt::format("\n    {{\"step\": {}, \"name\": {}, \"value\": {}}}", change.step,
-                                    Json(change.name).dump(), change.value.dump()));
+        const std::string deed =
+            change.name.empty()
+                ? R"("restart": true)"
+                : fmt::format(R"("name": {}, "value": {})", Json(change.name).dump(), change.value.dump());
+        lines.push_back(fmt::format("\n    {{\"step\": {}, {}}}", change.step, deed));
       }
       runs.push_back(fmt::format("[{}\n  ]", fmt::join(lines, ",")));
     }
@@ -212,14 +214,41 @@ class Changes {
   }
 
   static Change read_change(const Json& change) {
-    job::require_keys(change, {"step", "name", "value"}, "a change");
+    job::require_keys(change, {"step", "name", "value", "restart"}, "a change");
     const Json step = change.value("step", Json());
-    if (!step.is_number_integer() || step.get<int64_t>() < 0 || !change.value("name", Json()).is_string() ||
-        !change.contains("value")) {
-      keel::refuse(fmt::format("a change is {:.100}; expected a whole `step` from 0, a `name` and a `value`",
-                               change.dump()));
+    const Json name = change.value("name", Json());
+    if (step.is_number_integer() && step.get<int64_t>() >= 0) {
+      if (change.size() == 2 && change.value("restart", Json()) == true)
+        return {step.get<int64_t>(), "", Json()};
+      if (change.size() == 3 && name.is_string() && name != "" && change.contains("value"))
+        return {step.get<int64_t>(), name.get<std::string>(), change["value"]};
     }
-    return {step.get<int64_t>(), change["name"].get<std::string>(), change["value"]};
+    keel::refuse(
+        fmt::format("a change is {:.100}; expected a whole `step` from 0, with a `name` and a `value` or "
+                    "with `restart` true",
+                    change.dump()));
+  }
+
+  /// Makes the first of these changes at once, and logs it with its own step.
+  void make_next(std::deque<Change>& left) {
+    if (left.front().name.empty()) {
+      restart();
+    } else {
+      queue_logged(left.front(), KEEL_NEXT_STEP);
+      solver_.advance(0);
+    }
+    const std::lock_guard lock(mutex_);
+    Change& made = update().back();
+    made.step = left.front().step;
+    if (!made.refusal.empty()) refuse_replay(fmt::format("at step {}, {}", made.step, made.refusal));
+    left.pop_front();
+  }
+
+  /// The steps before a restart leave nothing behind, so they need not be taken.
+  void skip_to_last_restart(std::deque<Change>& left) {
+    const auto last =
+        std::find_if(left.rbegin(), left.rend(), [](const Change& change) { return change.name.empty(); });
+    for (ptrdiff_t count = left.rend() - last; count > 0; --count) make_next(left);
   }
 
   void queue_logged(const Change& change, int64_t step) {

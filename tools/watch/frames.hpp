@@ -182,7 +182,7 @@ class MeshPainter {
     Frame frame{bounds_.header("image", normal, cut.index_among(planes), planes),
                 std::vector<float>(static_cast<size_t>(width) * height, NAN)};
     frame.header.update({{"step", field.step}, {"width", width}, {"height", height}});
-    std::vector<double> nearest(frame.values.size(), -INFINITY);
+    std::vector<double> nearest(frame.values.size(), -HUGE_VAL);
     // Edges would fill a fine mesh, and show through a curved surface.
     const bool edged = cells_.size() <= kMostEdged && (solid || bounds_.flat());
     for (const size_t cell : cells_) {
@@ -226,8 +226,7 @@ class MeshPainter {
           nodes, [&](int node) { return mesh_.nodes[size_t{3} * node + normal] < depth; });
       if (mesh_.corners == 4 && (below == 0 || below == 4)) continue;
       cells_.push_back(cell);
-      lowest = std::min(lowest, std::ranges::min(nodes));
-      highest = std::max(highest, std::ranges::max(nodes));
+      for (const int node : nodes) lowest = std::min(lowest, node), highest = std::max(highest, node);
     }
     first_node_ = std::min(lowest, highest);
     node_count_ = highest - first_node_ + 1;

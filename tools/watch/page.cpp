@@ -104,10 +104,11 @@ class ServedPage final : public Page {
     ended_ = closed_ = false;
     while (true) {
       notice_interruption();
-      const bool may_step = !ended_ && (finishing_ || (allowance_ > 0 && Clock::now() >= due_));
-      if (std::exchange(restart_, false)) {
+      const bool may_step = !ended_ && !restart_ && (finishing_ || (allowance_ > 0 && Clock::now() >= due_));
+      // Some changes act only when the run starts, so those that wait go first.
+      if (restart_ && (!changed_ || broken_)) {
+        restart_ = ended_ = broken_ = false;
         unlocked(lock, [&] { restart(reins); });
-        ended_ = broken_ = false;
         failure_ = nullptr;
         ++version_;
       } else if (may_step || changed_) {
@@ -161,7 +162,8 @@ class ServedPage final : public Page {
 
   /// The solver's failures are shown, for a change may mend them. Any other ends the command.
   void advance(Lock& lock, const Reins& reins, int64_t steps) {
-    changed_ = reordered_ = false;
+    changed_ = reordered_ = ended_ = false;
+    stepping_ = steps > 0;
     const int64_t before = steering_.state().steps_done;
     bool more = false;
     bool broken = false;
@@ -180,6 +182,7 @@ class ServedPage final : public Page {
     const int64_t after = steering_.state().steps_done;
     if (allowance_ != kUnlimited && steps > 0)
       allowance_ = more ? std::max<int64_t>(0, allowance_ - (after < before ? after : after - before)) : 0;
+    stepping_ = false;
     ended_ = !more;
     failure_ = failure;
     broken_ = broken;
@@ -243,7 +246,7 @@ class ServedPage final : public Page {
   const char* phase() const {
     if (finishing_) return "finishing";
     if (ended_ && !restart_ && !changed_) return failure_ ? "failed" : "ended";
-    return allowance_ > 0 ? "running" : started_ ? "paused" : "waiting";
+    return allowance_ > 0 || stepping_ ? "running" : started_ ? "paused" : "waiting";
   }
 
   Json state() {
@@ -329,6 +332,7 @@ class ServedPage final : public Page {
   /// Guards the orders and the state, down to `version_`.
   std::mutex mutex_;
   std::condition_variable news_;
+  /// The steps that may be taken before the run pauses.
   int64_t allowance_ = 0;
   /// Steps a second, or 0.
   int64_t pace_;
@@ -342,10 +346,12 @@ class ServedPage final : public Page {
   bool announced_ = false;
   bool started_ = false;
   bool holds_ = false;
+  bool stepping_ = false;
   bool ended_ = false;
   /// Between runs, and after the last.
   bool closed_ = true;
   std::exception_ptr failure_;
+  /// Whether only a reset will mend the failure.
   bool broken_ = false;
   int64_t expected_ = 0;
   double seconds_ = 0;

@@ -41,9 +41,8 @@ function notice() {
   if (state.phase === 'finishing') return 'The result is written once the last steps have been taken.';
   if (state.phase !== 'ended')
     return 'Finish takes the remaining steps at full speed, and writes the result.';
-  const idle = ({name, step, refusal}) =>
-      step === state.step && !refusal && !controls.get(name).item.restarts;
-  return state.changes.some(idle)
+  const latest = state.changes.findLast(({refusal}) => !refusal);
+  return latest?.name && latest.step === state.step && !controls.get(latest.name).item.restarts
       ? 'The latest change came after the last step; Run again uses it. Finish writes the result as it is.'
       : 'The run has ended. You can still change it, or run it again. Finish writes the result.';
 }
@@ -51,10 +50,9 @@ function notice() {
 function showChanges() {
   $('log').hidden = state.changes.length === 0;
   $('changes').replaceChildren(...[...state.changes].reverse().map(({step, name, value, refusal}) => {
-    const text = textOf(value);
-    return element(
-        'li', {className: refusal ? 'refusal' : '', title: refusal}, element('span', {}, `step ${step}`),
-        `${name} = ${text.length > 80 ? `${text.slice(0, 80)}…` : text}${refusal ? ' (refused)' : ''}`);
+    const text = name ? `${name} = ${textOf(value)}`.replace(/^(.{90}).+/, '$1…') : 'run again';
+    return element('li', {className: refusal ? 'refusal' : '', title: refusal},
+                   element('span', {}, `step ${step}`), text, refusal && ' (refused)');
   }));
 }
 
