@@ -220,7 +220,8 @@ class Changes {
     if (step.is_number_integer() && step.get<int64_t>() >= 0) {
       if (change.size() == 2 && change.value("restart", Json()) == true)
         return {step.get<int64_t>(), "", Json()};
-      if (change.size() == 3 && name.is_string() && name != "" && change.contains("value"))
+      if (change.size() == 3 && name.is_string() && !name.get<std::string>().empty() &&
+          change.contains("value"))
         return {step.get<int64_t>(), name.get<std::string>(), change["value"]};
     }
     keel::refuse(

@@ -126,7 +126,7 @@ class Bounds {
   double longest() const { return std::max({side(0), side(1), side(2)}); }
   /// z if there is a tie.
   int thinnest() const {
-    return std::ranges::min({2, 1, 0}, {}, [&](int axis) { return side(axis); });
+    return std::min({2, 1, 0}, [&](int a, int b) { return side(a) < side(b); });
   }
   bool flat() const { return side(thinnest()) <= 1e-12 * longest(); }
   double fraction(int axis, double place) const {
