@@ -15,6 +15,7 @@ function unindented(line) {
 }
 
 function emit(line,   name) {
+  if (kind ~ /^(sh)?$/ && line ~ /&&/) fail("sh -e overlooks a failure before &&; use two lines")
   print line
   for (name in unused) if (index(line, name)) delete unused[name]
 }
