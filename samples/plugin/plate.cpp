@@ -49,7 +49,7 @@ class Plate {
 
   static std::span<const keel::Item> schema() {
     using namespace keel;
-    static constexpr Item items[] = {
+    static const Item items[] = {
         option("side", KEEL_TYPE_INT, "Cells along a short edge.").at_least(1).at_most(1e6).by_default("64"),
         option("steps", KEEL_TYPE_INT, "The length of the run.").at_least(0).by_default("100"),
         option("rate", KEEL_TYPE_REAL, "Diffusivity times dt / dx^2.")

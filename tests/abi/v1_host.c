@@ -15,11 +15,11 @@ static void expect(int holds, int line, const char* text) {
 #define OK(call) EXPECT((call) == KEEL_OK)
 
 /* A struct followed by bytes that a library with a longer one must neither use nor change. */
-#define FENCED(Type, name)  \
-  struct {                  \
-    Type value;             \
-    size_t fence;           \
-  } name = {{0}, SIZE_MAX}; \
+#define FENCED(Type, name)   \
+  struct {                   \
+    Type value;              \
+    size_t fence;            \
+  }(name) = {{0}, SIZE_MAX}; \
   (name).value.struct_size = sizeof(Type)
 
 static int greetings, blocks;
@@ -51,7 +51,7 @@ static int32_t get(void* file, void* data, size_t bytes) { return fread(data, 1,
 static double last_x(keel_solver* solver) {
   int32_t rank = 0;
   int64_t shape[KEEL_MAX_RANK];
-  double all[4], last;
+  double all[4] = {0}, last = -1;
   OK(keel_solver_output_shape(solver, "x", &rank, shape));
   EXPECT(rank == 1 && shape[0] == 4);
   const keel_tensor whole = keel_tensor_of(all, KEEL_FLOAT64, rank, shape);

@@ -68,7 +68,7 @@ TEST_CASE("the plate's rate can be steered, and its kernel declares its cost") {
     for (const keel_kernel_profile& kernel : plate.profile(device).kernels)
       bytes += std::string_view(kernel.name) == "conduct" ? kernel.bytes : 0;
   }
-  CHECK(bytes == 40 * 8 * start.size());
+  CHECK(bytes == start.size() * 40 * 8);
 }
 
 TEST_CASE("the plate has a start of its own, and refuses one of another size") {
