@@ -87,8 +87,10 @@ TEST_CASE("every bundled solver conforms, whichever allocation fails" * doctest:
   const Context context("cpu");
   // The check of devices has covered the rest on several.
   const bool several = devices().find(',') != std::string::npos;
-  const Words checks = several ? Words{"--only", "leaks,failed-allocations"} : Words{};
-  // All at once, since they spend much of their time waiting for a GPU or for another part.
+  const Words checks =
+      several ? Words{"--only", "leaks,failed-allocations", "--transport", "kernel"} : Words{};
+  // On a GPU they spend most of their time waiting, so they go at once.
+  const auto when = devices().find("cuda") != std::string::npos ? std::launch::async : std::launch::deferred;
   std::vector<std::future<std::string>> reports;
   for (const keel_solver_info& solver : context.solvers()) {
     CHECK_MESSAGE(std::ranges::count(problems(), solver.name, &RunTask::solver) > 0,
@@ -98,7 +100,7 @@ TEST_CASE("every bundled solver conforms, whichever allocation fails" * doctest:
       const Words words = Words{"check-plugin", solver.path, "--solver", task.solver, "--devices",
                                 devices(),      "-t",        "1",        "--seconds", "800"} +
                           checks + flags_of(task);
-      reports.push_back(std::async(std::launch::async, [words] { return Desk().keel(0, words); }));
+      reports.push_back(std::async(when, [words] { return Desk().keel(0, words); }));
     }
   }
   for (std::future<std::string>& report : reports) {
