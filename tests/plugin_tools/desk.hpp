@@ -26,9 +26,10 @@ class Desk {
 
   /// Runs `keel` in the folder, after the shell commands `first`. Checks its status, and gives what it said.
   std::string keel(int status, const Words& words, const std::string& first = "") const {
-    const Words shell{"sh", "-c", "cd \"$0\"; " + first + " exec \"$@\"", path(""), KEEL_TEST_BIN "/keel"};
+    const std::string program = KEEL_TEST_BIN "/keel";
+    const Words shell{"sh", "-c", "cd \"$0\"; " + first + " exec \"$@\"", path(""), program};
     const int found = tools::run_program(shell + words, path("log"));
-    const std::string log = read("log");
+    std::string log = read("log");
     CHECK_MESSAGE(found == status, log);
     for (const auto& file : std::filesystem::directory_iterator(path("")))
       CHECK(file.path().extension() != ".part");

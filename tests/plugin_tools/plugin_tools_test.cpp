@@ -73,6 +73,7 @@ TEST_CASE_FIXTURE(Bench, "run takes a plugin by a relative path, and writes its 
   expect_words(keel(0, {"run", "decay", "--plugin-path", ".", "--help"}),
                {"--steps", "--set rate=VALUE  [1/step; real; at least 0; at most 1; default 0.5; live]",
                 "--out values="});
+  expect_words(keel(0, {"run", "decay", "--plugin-path", "."}), {"6 steps", "on cpu", "add --out"});
   expect_words(keel(0, {"describe", "decay", "--plugin-path", "."}),
                {"default 0.5; live | A factor \\|r\\|. |"});
   expect_words(keel(0, {"plugins", "--plugin-path", "."}), {"Geometric decay.", "CPU only", "ultrasound"});

@@ -1,5 +1,6 @@
 #include "io/npy.hpp"
 
+#include "io/elements.hpp"
 #include "io/system.hpp"
 
 #include <keel/error.hpp>
@@ -109,18 +110,7 @@ NpyArray::NpyArray(const std::string& name, std::pair<std::shared_ptr<const char
 template <class T>
 std::vector<T> NpyArray::values() const {
   std::vector<T> result(view_.size());
-  const auto convert = [&]<class... Stored>(Stored... kinds) {
-    const auto from = [&](auto element) {
-      if (!keel::same(view_.dtype, keel::dtype_of<decltype(element)>())) return;
-      for (keel::Index i = 0; i < std::ssize(result); ++i) {
-        std::memcpy(&element, view_.at(i), sizeof element);
-        result[i] = static_cast<T>(element);
-      }
-    };
-    (from(kinds), ...);
-  };
-  convert(float{}, double{}, int8_t{}, int16_t{}, int32_t{}, int64_t{}, uint8_t{}, uint16_t{}, uint32_t{},
-          uint64_t{});
+  copy_elements(view_, result.data());
   return result;
 }
 

@@ -57,14 +57,14 @@ class Report {
     const Apart::Ending ending = process.run([&] {
       for (std::string verdicts;;) {
         const Question& question = questions[verdicts.size()];
-        const Finding found =
-            answer(question, [&](const std::string& stage) { process.tell(verdicts + ":" + stage); });
+        const Finding found = answer(
+            question, [&](const std::string& stage) { process.tell(fmt::format("{}:{}", verdicts, stage)); });
         if (found.verdict == kFailed || found.verdict == kMisused || &question == &questions.back()) {
           process.tell(verdicts + ":" + static_cast<char>(found.verdict) + found.reason);
           return answered;
         }
         add(question.name, found);
-        verdicts += found.verdict;
+        verdicts += static_cast<char>(found.verdict);
       }
     });
     const std::string told = process.told().empty() ? ":" : process.told();

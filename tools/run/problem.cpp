@@ -84,15 +84,17 @@ Problem::Problem(const keel::api::Solver& solver, const RunTask& task) {
       values[name] = text.substr(text.starts_with('+') ? 1 : 0);
     } else if (reals) {
       const auto list = item->type == KEEL_TYPE_INT ? parse_list<int64_t>(name, text) : reals;
-      if (!list) keel::refuse("input `" + name + "` is " + text + "; expected whole numbers");
+      if (!list) keel::refuse(fmt::format("input `{}` is {}; expected whole numbers", name, text));
       arrays[name] = *list;
     } else if (text.ends_with(".npy") || std::filesystem::exists(text, error)) {
       const auto file = std::make_shared<NpyArray>(text, true);
       arrays[name] = {file->view(), file};
       files.push_back(text);
     } else {
-      keel::refuse("input `" + name + "` is " + text +
-                   "; expected an NPY file, a number, a list such as 1,2.5,3 or rows such as '1,2;3,4'");
+      keel::refuse(
+          fmt::format("input `{}` is {}; expected an NPY file, a number, a list such as 1,2.5,3 or rows such "
+                      "as '1,2;3,4'",
+                      name, text));
     }
   }
   const keel_item* steps = settable(solver, "steps");

@@ -92,10 +92,22 @@ class OutputFiles {
   std::vector<Entry> entries_;
 };
 
+/// A plugin with no CUDA module runs on the CPU, unless it is told otherwise.
+Placement suited_to(const std::string& name, Placement placement) {
+  if (!placement.devices.empty()) return placement;
+  keel_context_config config = keel::api::Context::on("cpu");
+  config.plugin_path = placement.plugin_path.c_str();
+  const keel::api::Context context(config);
+  for (const keel_solver_info& solver : context.solvers()) {
+    if (name == solver.name && solver.has_cuda == 0) placement.devices = "cpu";
+  }
+  return placement;
+}
+
 }  // namespace
 
 void run_solver(const Placement& placement, const RunTask& task) {
-  Session::run(placement, [&](const Session& session) {
+  Session::run(suited_to(task.solver, placement), [&](const Session& session) {
     Problem problem;
     Solver solver(session.context(), task.solver);
     session.together([&] {
