@@ -18,6 +18,8 @@ struct Vectors {
 /// astray.
 void remove_null_part(const Problem& problem, Vectors v) {
   Status* const status = problem.status;
+  const Timed timed =
+      timed_each(problem.matrix.part(), "remove the null vector", problem.matrix.rows(), 40, 6);
   const double* const null = problem.matrix.root.data();
   problem.sums.queue(each_element<2>(problem.matrix.rows(),
                                      [=] KEEL_KERNEL(Index i) {
@@ -32,6 +34,7 @@ void remove_null_part(const Problem& problem, Vectors v) {
 void find_step(const Problem& problem, Vectors v) {
   Status* const status = problem.status;
   problem.matrix.halo.refresh(v.p);
+  const Timed timed = problem.matrix.off_diagonal.timed<double>(problem.matrix.part(), "cg product", 16, 5);
   problem.sums.queue(
       product<2>(problem.matrix.off_diagonal.view<double>(), v.p,
                  [=] KEEL_KERNEL(int i, double beside) {
@@ -48,9 +51,12 @@ void find_step(const Problem& problem, Vectors v) {
       &status->verdict);
 }
 
-/// Updates r, and calls `also(i, r[i])`.
+/// Updates r, and calls `also(i, r[i])`, which costs so much more.
 template <class Also>
-void take_step(const Problem& problem, Vectors v, int iteration, const Also& also) {
+void take_step(const Problem& problem, Vectors v, int iteration, int more_bytes, int more_operations,
+               const Also& also) {
+  const Timed timed = timed_each(problem.matrix.part(), "cg update", problem.matrix.rows(), 28 + more_bytes,
+                                 2 + kNormOperations + more_operations);
   Status* const status = problem.status;
   const float* const weight = problem.matrix.weight.data();
   const Goal goal = problem.goal;
@@ -73,6 +79,8 @@ void take_step(const Problem& problem, Vectors v, int iteration, const Also& als
 
 /// Updates x, and turns p towards z.
 struct Turn {
+  static constexpr int kBytes = 32;
+  static constexpr int kOperations = 4;
   Vectors v;
   const Status* status;
 
@@ -88,7 +96,8 @@ struct Turn {
 /// vector. The true r . r still sets the next step, which keeps the recurrence stable.
 void step_plainly(const Problem& problem, Vectors v, int iteration) {
   const Turn turn{v, problem.status};
-  take_step(problem, v, iteration, [=] KEEL_KERNEL(Index i, double r) { turn(i, r, turn.status->beta); });
+  take_step(problem, v, iteration, Turn::kBytes, Turn::kOperations,
+            [=] KEEL_KERNEL(Index i, double r) { turn(i, r, turn.status->beta); });
 }
 
 /// Gives whether the run goes on.
@@ -97,9 +106,12 @@ bool step_with_cycle(const Problem& problem, Vectors v, int iteration, const Hie
   const Turn turn{v, problem.status};
   float* const rough = hierarchy.input();
   const float* const z = hierarchy.output();
-  take_step(problem, v, iteration, [=] KEEL_KERNEL(Index i, double r) { rough[i] = static_cast<float>(r); });
+  take_step(problem, v, iteration, sizeof(float), 0,
+            [=] KEEL_KERNEL(Index i, double r) { rough[i] = static_cast<float>(r); });
   const bool running = keel::fetch(part, &problem.status->verdict) == kRunning;
   if (running) hierarchy.queue_cycle(problem.sums, &problem.status->rho);
+  const Timed timed = timed_each(part, "cg direction", problem.matrix.rows(), Turn::kBytes + sizeof(float),
+                                 Turn::kOperations);
   for_each(part, problem.matrix.rows(), [=] KEEL_KERNEL(Index i) {
     if (turn.status->iterations == iteration) turn(i, z[i], turn.status->rho / turn.status->former_rho);
   });
@@ -108,6 +120,7 @@ bool step_with_cycle(const Problem& problem, Vectors v, int iteration, const Hie
 
 template <class To, class From>
 void convert(const Matrix& matrix, To* to, const From* from) {
+  const Timed timed = timed_each(matrix.part(), "copy", matrix.rows(), sizeof(To) + sizeof(From));
   for_each(matrix.part(), matrix.rows(), [=] KEEL_KERNEL(Index i) { to[i] = static_cast<To>(from[i]); });
 }
 

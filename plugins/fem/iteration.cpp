@@ -20,6 +20,7 @@ constexpr double kHighestFloor = 1e-4;
 double square(double value) { return value * value; }
 
 Sums<3> norms_of(const Problem& problem) {
+  const Timed timed = timed_each(problem.matrix.part(), "norm", problem.matrix.rows(), 12, kNormOperations);
   const double* const b = problem.b;
   const float* const weight = problem.matrix.weight.data();
   return problem.sums.total(each_element<3>(
@@ -30,6 +31,8 @@ Sums<5> residual_norms(const Problem& problem, double* x, double* kept) {
   const double* const b = problem.b;
   const float* const weight = problem.matrix.weight.data();
   problem.matrix.halo.refresh(x);
+  const Timed timed = problem.matrix.off_diagonal.timed<double>(
+      problem.matrix.part(), "true residual", kept != nullptr ? 28 : 20, 2 * kNormOperations);
   return problem.sums.total(row_fold<5, Sums<2>, Plus>(
       problem.matrix.off_diagonal.view<double>(),
       [=] KEEL_KERNEL(int /*row*/, int column, double value) {
@@ -141,8 +144,10 @@ void Iteration::review(int verdict) {
 Index Iteration::advance(Index steps) {
   const int first = done();
   while (!ended_ && done() - first < steps) {
-    method_.queue(problem_, done(),
-                  static_cast<int>(smaller<Index>(method_.batch(), steps - (done() - first))));
+    // Iterations that are queued past the end do nothing, and a report would count their bytes.
+    const bool profiling = problem_.matrix.part().info().profiling != 0;
+    const int batch = profiling ? std::clamp(done() / 32, 1, method_.batch()) : method_.batch();
+    method_.queue(problem_, done(), static_cast<int>(smaller<Index>(batch, steps - (done() - first))));
     const Status status = status_.at(0);
     while (done() < status.iterations)
       history_.push_back(relative(status.history[history_.size() % kMostQueued]));

@@ -124,6 +124,11 @@ class Jacobi final : public Method {
   }
 
  private:
+  static Timed timed_sweeps(const Problem& problem, int count) {
+    return problem.matrix.off_diagonal.timed<double>(problem.matrix.part(), "Jacobi sweep", 28,
+                                                     4 + kNormOperations, count);
+  }
+
   /// Queues the exchange that the sweep needs.
   Sweep ready_sweep(const Problem& problem, int index) const {
     problem.matrix.halo.refresh(x(index));
@@ -139,17 +144,25 @@ class Jacobi final : public Method {
     if (loop_ == "hybrid") {
       std::vector<Status> on_host{keel::fetch(part, problem.status)};
       for (judge.status = on_host.data(); judge.sweep < end && judge.status->verdict == kRunning;
-           ++judge.sweep)
-        judge(problem.sums.total_by_host<Sum>(ready_sweep(problem, judge.sweep)));
+           ++judge.sweep) {
+        const Sweep sweep = ready_sweep(problem, judge.sweep);
+        const Timed timed = timed_sweeps(problem, 1);
+        judge(problem.sums.total_by_host<Sum>(sweep));
+      }
       return part.upload(problem.status, on_host);
     }
 #ifdef __CUDACC__
-    if (loop_ == "grid")
+    if (loop_ == "grid") {
+      const Timed timed = timed_sweeps(problem, count);
       return queue_grid_loop<Sum>(part, ready_sweep(problem, judge.sweep), problem.sums.space(), judge,
                                   count);
+    }
 #endif
-    for (; judge.sweep < end; ++judge.sweep)
-      problem.sums.queue<Sum>(ready_sweep(problem, judge.sweep), judge, &problem.status->verdict);
+    for (; judge.sweep < end; ++judge.sweep) {
+      const Sweep sweep = ready_sweep(problem, judge.sweep);
+      const Timed timed = timed_sweeps(problem, 1);
+      problem.sums.queue<Sum>(sweep, judge, &problem.status->verdict);
+    }
   }
 
   Buffer<double> iterates_[2];

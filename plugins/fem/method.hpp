@@ -16,6 +16,9 @@ enum Norm {
   kScaled
 };
 
+/// What `norm_terms` and the adding of its results take.
+inline constexpr int kNormOperations = 9;
+
 FEM_DEVICE Sums<3> norm_terms(double residual, float weight) {
   const double unscaled = residual * weight;
   const double per_diagonal = residual * (1 / weight);

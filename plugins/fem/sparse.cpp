@@ -13,6 +13,7 @@ struct GivenMatrix {
 
 /// Makes the starts count from 0.
 void check_starts(const Part& part, const Buffer<Index>& starts, int base) {
+  const Timed timed = timed_each(part, "check the rows", starts.size(), sizeof(Index));
   Index* const start = starts.data();
   const Index rows = starts.size() - 1;
   const Index row = find_first(part, rows, [=] KEEL_KERNEL(Index i) {

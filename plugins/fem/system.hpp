@@ -8,6 +8,15 @@
 
 namespace fem {
 
+/// From a part's own row to the caller's.
+struct CallersRow {
+  /// Null if the order is the caller's.
+  const uint32_t* order;
+  Index first;
+
+  FEM_DEVICE Index operator()(Index i) const { return order != nullptr ? order[first + i] : first + i; }
+};
+
 struct WholeMatrix {
   RowsView<double> rows;
   /// Let go as soon as the rows have been read.
@@ -49,7 +58,9 @@ class System {
 
  private:
   void choose_order(const RowsView<double>& whole);
-  Index callers_row(Index own_row) const;
+  CallersRow callers_row() const { return {order_.data(), division_.first()}; }
+  /// As messages give it. Blocks.
+  Index row_number(Index own_row) const;
   void check_diagonal(const Diagonal& diagonal) const;
   /// Gives whether it is symmetric.
   bool check_matrix();

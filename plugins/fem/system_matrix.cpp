@@ -14,6 +14,7 @@ constexpr double kWidestDiagonalRange = 1e48;
 constexpr float kMostDrift = 1.5F;
 
 bool has_drifted(const Matrix& matrix, const Summation& sums, const float* former) {
+  const Timed timed = timed_each(matrix.part(), "compare diagonals", matrix.rows(), 8);
   const float* const weight = matrix.weight.data();
   return sums.total(each_element<1>(matrix.rows(),
                                     [=] KEEL_KERNEL(Index i) {
@@ -23,6 +24,10 @@ bool has_drifted(const Matrix& matrix, const Summation& sums, const float* forme
                                                           : 0.0}};
                                     }))
              .of[0] > 0;
+}
+
+void look_up(const Part& part, CallersRow row, Index own_row, Index* found) {
+  for_each(part, 1, [=] KEEL_KERNEL(Index) { *found = row(own_row); });
 }
 
 Index default_limit(const std::string& method, Index rows) {
@@ -48,19 +53,20 @@ void System::choose_order(const RowsView<double>& whole) {
   part_.resolve("max_iterations", limit_);
 }
 
-Index System::callers_row(Index own_row) const {
-  const Index place = division_.first() + own_row;
-  return (order_.size() > 0 ? order_.at(place) : place) + settings_.base;
+Index System::row_number(Index own_row) const {
+  const Buffer<Index> found(part_, 1);
+  look_up(part_, callers_row(), own_row, found.data());
+  return found.at(0) + settings_.base;
 }
 
 void System::check_diagonal(const Diagonal& diagonal) const {
   if (const Index row = diagonal.first_zero; row < division_.own()) {
-    keel::refuse("row " + std::to_string(callers_row(row)) +
+    keel::refuse("row " + std::to_string(row_number(row)) +
                  (diagonal.positions.at(row) < 0 ? " has no diagonal entry" : " has a zero on the diagonal") +
                  "; every method divides by the diagonal");
   }
   if (const Index row = diagonal.first_negative; row < division_.own() && settings_.method != "jacobi") {
-    keel::refuse("the matrix is indefinite or negative definite: row " + std::to_string(callers_row(row)) +
+    keel::refuse("the matrix is indefinite or negative definite: row " + std::to_string(row_number(row)) +
                  " has " + keel::number_text(diagonal.values.at(row)) +
                  " on the diagonal; `cg` and `amg` need a symmetric positive definite matrix. If the whole "
                  "diagonal is negative, negate the system");
@@ -79,7 +85,7 @@ bool System::check_matrix() {
   if (!traits.symmetric) {
     std::string where;
     const auto pair = worst_asymmetry(*matrix_);
-    const Index own = pair ? callers_row(pair->first) << 32 | callers_row(pair->second) : -1;
+    const Index own = pair ? row_number(pair->first) << 32 | row_number(pair->second) : -1;
     if (const Index any = matrix_->peers.combine<Index>({own}, KEEL_REDUCE_MAX)[0]; any >= 0) {
       const std::string row = std::to_string(any >> 32);
       const std::string column = std::to_string(any & INT_MAX);

@@ -4,13 +4,6 @@
 namespace fem {
 namespace {
 
-/// From a part's own row to the caller's.
-struct CallersRow {
-  const uint32_t* order;
-  Index first;
-  FEM_DEVICE Index operator()(Index i) const { return order != nullptr ? order[first + i] : first + i; }
-};
-
 struct Volumes {
   const double* given;
   FEM_DEVICE double operator()(Index row) const { return given != nullptr ? given[row] : 1; }
@@ -40,6 +33,7 @@ double scale_load(const Matrix& matrix, const Summation& sums, CallersRow row, c
 }
 
 void scale_guess(const Matrix& matrix, const double* guess, double unit, double* x) {
+  const Timed timed = timed_each(matrix.part(), "scale the guess", matrix.rows(), guess != nullptr ? 24 : 8);
   const double* const root = matrix.root.data();
   for_each(matrix.part(), matrix.rows(),
            [=] KEEL_KERNEL(Index i) { x[i] = guess != nullptr ? guess[i] * fabs(root[i]) / unit : 0; });
@@ -48,7 +42,8 @@ void scale_guess(const Matrix& matrix, const double* guess, double unit, double*
 }  // namespace
 
 double System::check_balance(const double* load, const char* context) {
-  const CallersRow row{order_.data(), division_.first()};
+  const Timed timed = timed_each(part_, "check the balance", division_.own(), 8, 2);
+  const CallersRow row = callers_row();
   const Sums<2> sums = sums_->total(each_element<2>(division_.own(), [=] KEEL_KERNEL(Index i) {
     return Sums<2>{{load[row(i)], fabs(load[row(i)])}};
   }));
@@ -63,7 +58,8 @@ double System::check_balance(const double* load, const char* context) {
 }
 
 void System::set_load(const double* load, const char* context) {
-  const CallersRow row{order_.data(), division_.first()};
+  const Timed timed = timed_each(part_, "scale the load", division_.own(), 24, 5);
+  const CallersRow row = callers_row();
   const Volumes volume{volumes_.data()};
   double excess = 0;
   if (character_.floating) {
@@ -84,9 +80,10 @@ void System::update_tolerance() {
 }
 
 void System::set_guess(const double* guess) {
+  const Timed timed = timed_each(part_, "copy", division_.own(), 16);
   iteration_.reset();
   guess_ = Buffer<double>(part_, division_.own());
-  const CallersRow row{order_.data(), division_.first()};
+  const CallersRow row = callers_row();
   double* const own = guess_.data();
   for_each(part_, guess_.size(), [=] KEEL_KERNEL(Index i) { own[i] = guess[row(i)]; });
 }
@@ -101,6 +98,7 @@ Iteration& System::iteration() {
 
 Buffer<double> System::solution() {
   const double* const scaled = iteration().x();
+  const Timed timed = timed_each(part_, "restore the solution", division_.own(), 24, 2);
   const double* const root = matrix_->root.data();
   const double unit = unit_;
   Buffer<double> result(part_, division_.own());
@@ -112,7 +110,7 @@ Buffer<double> System::solution() {
   if (overflow < result.size())
     keel::refuse("the solution is beyond the range of double precision; choose other units");
   if (character_.floating) {
-    const CallersRow row{order_.data(), division_.first()};
+    const CallersRow row = callers_row();
     const Volumes volume{volumes_.data()};
     const Sums<2> totals = sums_->total(each_element<2>(result.size(), [=] KEEL_KERNEL(Index i) {
       return Sums<2>{{own[i] * volume(row(i)), volume(row(i))}};

@@ -1,4 +1,6 @@
 // Thrust's TBB system would run outside the device's arena and queues, so these go through `Part::launch`.
+#include "timed_pass.hpp"
+
 #include <keel/algorithms.hpp>
 
 namespace keel {
@@ -29,6 +31,7 @@ struct Chunks {
 
 template <class T>
 void exclusive_scan(const Part& part, T* data, Index count) {
+  const Timed timed = timed_pass(part, "scan", count, sizeof(T));
   const Chunks chunks(part, count);
   const Buffer<T> totals(part, chunks.count);
   T* const sums = totals.data();
@@ -44,6 +47,7 @@ void exclusive_scan(const Part& part, T* data, Index count) {
 template <class Key>
 void sort_pairs(const Part& part, Buffer<Key>& keys, Buffer<uint32_t>& values, int bits) {
   if (keys.size() < 2 || bits == 0) return;
+  const Timed timed = timed_pass(part, "sort", keys.size(), sizeof(Key) + sizeof(uint32_t));
   const Chunks chunks(part, keys.size());
   const int digit_bits = divide_up(bits, divide_up(bits, kMostDigitBits));
   Buffer<Key> other_keys(part, keys.size());

@@ -1,3 +1,5 @@
+#include "timed_pass.hpp"
+
 #include <keel/algorithms.hpp>
 #include <keel/for_each.hpp>
 
@@ -23,6 +25,7 @@ void with_scratch(const Part& part, const char* action, Call call) {
 template <class T>
 void exclusive_scan(const Part& part, T* data, Index count) {
   if (count == 0) return;
+  const Timed timed = timed_pass(part, "scan", count, sizeof(T));
   with_scratch(part, "scan", [&](void* scratch, size_t& bytes) {
     return cub::DeviceScan::ExclusiveSum(scratch, bytes, data, data, count, cuda_stream(part));
   });
@@ -33,6 +36,7 @@ void sort_pairs(const Part& part, Buffer<Key>& keys, Buffer<uint32_t>& values, i
   if (keys.size() < 2 || bits == 0) return;
   if (keys.size() > UINT32_MAX)
     refuse("cannot sort " + std::to_string(keys.size()) + " items on one device; the limit is 2^32 - 1");
+  const Timed timed = timed_pass(part, "sort", keys.size(), sizeof(Key) + sizeof(uint32_t));
   Buffer<Key> other_keys(part, keys.size());
   Buffer<uint32_t> other_values(part, keys.size());
   cub::DoubleBuffer<Key> key_pair(keys.data(), other_keys.data());

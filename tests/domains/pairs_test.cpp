@@ -214,4 +214,53 @@ TEST_CASE("bad points are refused by name") {
   });
 }
 
+TEST_CASE("refused points or indices leave the former ones") {
+  const Context context(config());
+  const std::vector<double> apart{0, 1, 3, 7};
+  const std::vector<double> together{0, 2, 5, 2};
+  Solver triplets(context, "triplets");
+  const double energy = triplets.lend("points", apart).run().read<double>("energy")[0];
+  expect_refusal({"rows 1 and 3"}, [&] { triplets.lend("points", together); });
+  CHECK(triplets.reset().advance(1).read<double>("energy")[0] == energy);
+
+  const std::vector<int> inside{4, 3, 2, 1, 0};
+  const std::vector<int> beyond{0, 0, 0, 0, 5};
+  Solver map(context, "domain_map");
+  const auto cells =
+      map.set("domain", "vicsek").set("level", 1).lend("indices", inside).run().read<int>("cell_coordinates");
+  expect_refusal({"is 5 at entry 5"}, [&] { map.lend("indices", beyond); });
+  CHECK(map.reset().advance(1).read<int>("cell_coordinates") == cells);
+}
+
+TEST_CASE("the report counts each pair, triplet and cell once, however many devices share them") {
+  const Context context(config());
+  const auto declared = [&](Solver& solver, const std::string& name) {
+    solver.prepare().set_profiling(true).run();
+    keel_kernel_profile sum{};
+    for (int device = 0; device < std::ssize(context.devices()); ++device) {
+      for (const keel_kernel_profile& kernel : solver.profile(device).kernels) {
+        if (kernel.name != name) continue;
+        CHECK(kernel.useful_share <= 1);
+        sum.bytes += kernel.bytes;
+        sum.operations += kernel.operations;
+      }
+    }
+    return sum;
+  };
+  std::vector<double> line(400);
+  std::iota(line.begin(), line.end(), 0);
+  const double pairs = 400.0 * 399 / 2;
+  CHECK(declared(Solver(context, "pdist").lend("points", line), "distances").bytes ==
+        doctest::Approx(8 * pairs).epsilon(0.05));
+  CHECK(declared(Solver(context, "triplets").lend("points", line), "triplet energies").operations ==
+        doctest::Approx(12 * pairs * 398 / 3));
+  Solver counts(context, "pair_counts");
+  CHECK(declared(counts.set("bins", 4).set("max_distance", 1.5).lend("points", line), "pair counts")
+            .operations == 11 * 399);
+  // Each cell is read and written, and a little more goes to padding and to lists of neighbours.
+  Solver heat(context, "diffusion");
+  heat.set("domain", "sierpinski-triangle").set("level", 12).set("steps", 1);
+  CHECK(declared(heat, "diffusion sweep").bytes == doctest::Approx(1.03 * 8 * std::pow(3, 12)).epsilon(0.03));
+}
+
 }  // namespace test

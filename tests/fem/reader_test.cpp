@@ -39,6 +39,46 @@ TEST_CASE("Gmsh's four formats hold the same mesh") {
   }
 }
 
+TEST_CASE("a mesh long enough for several threads is read as a short one is") {
+  // A strip of triangles, whose later half is in another group.
+  constexpr int count = 40000;
+  std::string tags;
+  std::string points;
+  std::string nodes;
+  std::string cells[2];
+  Reals coordinates;
+  std::vector<int> corners;
+  for (int i = 1; i <= count + 2; ++i) {
+    tags += fmt::format("{}\n", i);
+    points += fmt::format("{} {} 0\n", i, i % 2);
+    nodes += fmt::format("{0} {0} {1} 0\n", i, i % 2);
+    coordinates.insert(coordinates.end(), {1.0 * i, 1.0 * (i % 2), 0});
+    if (i > count) continue;
+    cells[0] += fmt::format("{0} 2 1 {1} {0} {2} {3}\n", i, i > count / 2 ? 7 : 5, i + 1, i + 2);
+    cells[1] += fmt::format("{0} {0} {1} {2}\n", i, i + 1, i + 2);
+    corners.insert(corners.end(), {i - 1, i, i + 1});
+  }
+  const std::string old = fmt::format(
+      "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{}\n{}$EndNodes\n$Elements\n{}\n{}$EndElements\n",
+      count + 2, nodes, count, cells[0]);
+  const std::string modern = fmt::format(
+      "$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$Nodes\n1 {0} 1 {0}\n2 1 0 {0}\n{1}{2}$EndNodes\n"
+      "$Elements\n1 {3} 1 {3}\n2 1 2 {3}\n{4}$EndElements\n",
+      count + 2, tags, points, count, cells[1]);
+  for (const std::string& text : {old, modern, replaced(modern, "\n777 777 ", " 777 777 "),
+                                  replaced(modern, "\n777 777 ", "\n777\n777 ")}) {
+    const tools::GmshMesh mesh = tools::parse_gmsh("mesh.msh", text);
+    CHECK((mesh.coordinates == coordinates));
+    CHECK((mesh.domain().nodes == corners));
+    CHECK(std::ranges::is_sorted(mesh.domain().tags));
+  }
+  const tools::GmshMesh mesh = tools::parse_gmsh("mesh.msh", old);
+  CHECK(mesh.domain().group_sets == std::vector{std::set{5}, std::set{7}});
+  CHECK(std::ranges::count(mesh.domain().regions, 1) == count / 2);
+  expect_refusal({"line 70010", "element 30000 uses node 0"},
+                 [&] { tools::parse_gmsh("mesh.msh", replaced(old, " 7 30000 ", " 7 0 ")); });
+}
+
 TEST_CASE("a bad mesh is refused by its cause") {
   const auto refused = [](std::initializer_list<std::string> words, const std::string& former,
                           const std::string& next) {

@@ -200,6 +200,31 @@ TEST_CASE("every run gives the same bits, and memory stays flat") {
   }
 }
 
+TEST_CASE("the report names every kernel and counts the matrix, and profiling changes no bit") {
+  const Context context(config());
+  const Csr matrix = laplacian(20, 19, 18).csr();
+  for (const std::string method : kMethods) {
+    INFO(method);
+    Solver solver = sparse(context, matrix, method);
+    const Reals x = solver.set("reorder", "yes").set("tolerance", 1e-2).run().read<double>("x");
+    CHECK(solver.set_profiling(true).prepare().run().read<double>("x") == x);
+    double bytes = 0;
+    for (int device = 0; device < std::ssize(context.devices()); ++device) {
+      for (const keel_kernel_profile& kernel : solver.profile(device).kernels) {
+        const std::string name = kernel.name;
+        CHECK_MESSAGE(name.find("fem") == std::string::npos, name);
+        CHECK(kernel.useful_share <= 1);
+        if (name == "cg product" || name == "Jacobi sweep") bytes += kernel.bytes;
+      }
+    }
+    // A product reads at least a double and 16 bits for each entry, and less than twice that with its
+    // vectors.
+    const auto entries = static_cast<double>(matrix.values.size() * iterations(solver));
+    CHECK(bytes > 10 * entries);
+    CHECK(bytes < 20 * entries);
+  }
+}
+
 TEST_CASE("a thousand set-ups leave memory flat" * doctest::skip(is_divided())) {
   const Csr matrix = laplacian(9, 8, 7).csr();
   const Context context(config(0));

@@ -1,17 +1,15 @@
 // `keel fractal`: diffusion or a life-like automaton on a fractal or a mask.
 #include "domains/commands.hpp"
 #include "domains/life_rule.hpp"
-#include "io/npy.hpp"
+#include "io/lower_case.hpp"
+#include "io/npy_output.hpp"
 #include "io/picture.hpp"
 #include "io/points.hpp"
 #include "long_run.hpp"
 
 #include <fmt/format.h>
 
-#include <cerrno>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 
 namespace tools {
 namespace {
@@ -19,8 +17,10 @@ namespace {
 using keel::api::Shape;
 using keel::api::Solver;
 
-std::string plain(std::string text) {
-  for (char& c : text) c = c == '_' || c == ' ' ? '-' : c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c;
+std::string plain(const std::string& name) {
+  std::string text = lower_case(name);
+  std::ranges::replace_if(
+      text, [](char letter) { return letter == '_' || letter == ' '; }, '-');
   return text;
 }
 
@@ -81,44 +81,11 @@ class DomainFiles {
   Shape shape_;
 };
 
-/// An output on its way to an NPY file, a block of rows at a time.
-template <class T>
-class NpyOutput {
- public:
-  /// Refuses now what could not be written later.
-  NpyOutput(const Solver& solver, const std::string& name, const std::string& path,
-            const std::vector<std::string>& inputs)
-      : solver_(solver), name_(name), path_(path), shape_(solver.shape(name)), file_(path, inputs) {
-    const double bytes = static_cast<double>(keel::api::element_count(shape_)) * sizeof(T);
-    const auto room = static_cast<double>(std::filesystem::space(file_.path()).available);
-    if (bytes > room)
-      keel::refuse(fmt::format("cannot write {}: it needs {:.1f} GB, and its disk has {:.1f} GB free", path,
-                               bytes / 1e9, room / 1e9));
-  }
-
-  void write() {
-    const int64_t row = keel::api::element_count(shape_) / shape_[0];
-    const int64_t block = std::clamp<int64_t>((1 << 24) / row, 1, shape_[0]);
-    std::vector<T> values(block * row);
-    std::ofstream out(file_.path(), std::ios::binary);
-    out << npy_header(keel::dtype_of<T>(), shape_);
-    for (int64_t first = 0; first < shape_[0] && out; first += block) {
-      const keel::Interval rows{first, std::min(first + block, shape_[0])};
-      solver_.read_rows(name_, rows, values.data());
-      out.write(reinterpret_cast<const char*>(values.data()),
-                static_cast<std::streamsize>(rows.size() * row * sizeof(T)));
-    }
-    if (!out.flush()) throw std::runtime_error("cannot write " + path_ + ": " + std::strerror(errno));
-    file_.commit();
-  }
-
- private:
-  const Solver& solver_;
-  std::string name_;
-  std::string path_;
-  Shape shape_;
-  StagedFile file_;
-};
+void write(NpyOutput& file, const Solver& solver, const std::string& name, keel_dtype dtype) {
+  file.start(dtype, solver.shape(name));
+  each_block(solver, name, dtype, [&](std::string_view bytes) { file.append(bytes); });
+  file.commit();
+}
 
 /// Holes are black, and cells run from violet to yellow. A small picture is enlarged, towards `pixels`.
 void draw(const Solver& solver, const std::string& path, bool binary, int64_t pixels) {
@@ -183,8 +150,8 @@ void set_scene(watch::Scene& scene, const Solver& solver, const FractalTask& tas
 }  // namespace
 
 void run_fractal(const Placement& placement, const FractalTask& task) {
-  const bool pictured = plain(task.output).ends_with(".png");
-  if (!pictured && !plain(task.output).ends_with(".npy"))
+  const bool pictured = lower_case(task.output).ends_with(".png");
+  if (!pictured && !lower_case(task.output).ends_with(".npy"))
     keel::refuse("the output is " + task.output + "; expected a name that ends in .png or .npy");
   if (pictured && task.box) keel::refuse("--box is for a .npy output, and this one is " + task.output);
   if (!task.coordinates.empty() &&
@@ -217,15 +184,15 @@ void run_fractal(const Placement& placement, const FractalTask& task) {
     if (run.steerable()) set_scene(run.scene(), solver, task, rule);
 
     const char* values = task.box ? "box" : "state";
-    std::optional<NpyOutput<uint8_t>> bytes;
-    std::optional<NpyOutput<float>> floats;
-    if (!pictured && life) bytes.emplace(solver, values, task.output, inputs);
-    if (!pictured && !life) floats.emplace(solver, values, task.output, inputs);
+    const keel_dtype dtype = life ? keel::dtype_of<uint8_t>() : KEEL_FLOAT32;
+    std::optional<NpyOutput> cells;
+    if (!pictured) cells.emplace(task.output, inputs).require_room(dtype, solver.shape(values));
     Solver map(session.context(), "domain_map");
-    std::optional<NpyOutput<int64_t>> coordinates;
+    std::optional<NpyOutput> coordinates;
     if (!task.coordinates.empty()) {
       files.give_to(map, domain);
-      coordinates.emplace(map.prepare(), "cell_coordinates", task.coordinates, inputs);
+      coordinates.emplace(task.coordinates, inputs)
+          .require_room(KEEL_INT64, map.prepare().shape("cell_coordinates"));
     }
 
     run.to_end();
@@ -237,9 +204,8 @@ void run_fractal(const Placement& placement, const FractalTask& task) {
                solver.shape("state")[0], run.seconds(), session.device_summary(),
                life ? "Live cells:" : "Total:", solver.read<double>("total")[0], life ? 15 : 7);
     if (pictured) draw(solver, task.output, life, solver.integer("pixels"));
-    if (bytes) bytes->write();
-    if (floats) floats->write();
-    if (coordinates) coordinates->write();
+    if (cells) write(*cells, solver, values, dtype);
+    if (coordinates) write(*coordinates, map, "cell_coordinates", KEEL_INT64);
     fmt::print("Wrote {}{}\n", task.output, coordinates ? " and " + task.coordinates : "");
     run.report();
   });

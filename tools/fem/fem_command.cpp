@@ -1,4 +1,5 @@
 #include "fem/solving.hpp"
+#include "fem/threads.hpp"
 #include "fem/vtu.hpp"
 #include "io/system.hpp"
 
@@ -88,14 +89,14 @@ void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& 
 }  // namespace
 
 void fem_command(const Placement& placement, const FemRequest& request) {
+  std::future<GmshMesh> reading = read_ahead(request.mesh, parse_gmsh);
   Session::run(placement, [&](const Session& session) {
     keel::api::Solver solver = make_solver(session, "poisson", request.options);
     std::optional<StagedFile> staged;
     GmshMesh mesh;
     session.together([&] {
       if (session.leads()) staged.emplace(request.output, std::vector{request.mesh});
-      const auto [bytes, size] = map_file(request.mesh);
-      mesh = parse_gmsh(request.mesh, {bytes.get(), size});
+      mesh = reading.get();
     });
     LongRun run(session, solver, "poisson", request.output, {request.mesh});
     prepare(solver, mesh, request, run);

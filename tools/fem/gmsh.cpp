@@ -1,9 +1,12 @@
 #include "fem/gmsh.hpp"
 
 #include "fem/scanner.hpp"
+#include "fem/threads.hpp"
 
 #include <climits>
+#include <future>
 #include <numeric>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
@@ -11,6 +14,34 @@ namespace tools {
 namespace {
 
 using Cells = GmshMesh::Cells;
+
+constexpr uint64_t kLinesForThread = 1 << 14;
+
+/// What has been read of a file, or of a piece of it.
+struct Lists {
+  std::vector<uint64_t> node_tags;
+  GmshMesh mesh;
+
+  /// Calls `use(one of these lists, the same of other)`.
+  template <class Use>
+  void pair_with(const Lists& other, Use use) {
+    use(node_tags, other.node_tags);
+    use(mesh.coordinates, other.mesh.coordinates);
+    for (size_t i = 0; i < mesh.cells.size(); ++i) {
+      use(mesh.cells[i].nodes, other.mesh.cells[i].nodes);
+      use(mesh.cells[i].tags, other.mesh.cells[i].tags);
+      use(mesh.cells[i].regions, other.mesh.cells[i].regions);
+    }
+  }
+
+  /// Makes room for `times` as much as `sample` holds.
+  void expect(const Lists& sample, size_t times) {
+    pair_with(sample, [=](auto& list, const auto& some) {
+      if (const size_t size = list.size() + times * some.size(); size > list.capacity())
+        list.reserve(std::max(size, 2 * list.capacity()));
+    });
+  }
+};
 
 /// Finds each set of groups its place in a `Cells`.
 class Regions {
@@ -21,19 +52,37 @@ class Regions {
     return found->second;
   }
 
+  /// For cells that have the number of a group, or 0, in place of a region.
+  void replace_groups(Cells& cells) {
+    int group = -1;
+    int region = 0;
+    for (int& number : cells.regions) {
+      if (std::exchange(group, number) != number)
+        region = place(cells, group != 0 ? std::set{group} : std::set<int>{});
+      number = region;
+    }
+  }
+
  private:
   std::map<std::set<int>, int> places_;
 };
 
 /// Keeps the first of the cells that have the same nodes, in all of their groups.
-void merge_repeats(Cells& cells, int corners, Regions& regions) {
+void merge_repeats(Cells& cells, int corners, int64_t node_count, Regions& regions) {
+  // Counting sorts them by their highest nodes, which leaves only short runs to compare.
+  std::vector<size_t> places(node_count + 1);
+  for (auto cell = cells.nodes.begin(); cell != cells.nodes.end(); cell += corners)
+    ++places[*std::max_element(cell, cell + corners) + 1];
+  std::partial_sum(places.begin(), places.end(), places.begin());
   std::vector<std::pair<std::array<int, 4>, size_t>> sorted(cells.tags.size());
   for (size_t i = 0; i < sorted.size(); ++i) {
-    std::copy_n(&cells.nodes[i * corners], corners, sorted[i].first.begin());
-    std::ranges::sort(sorted[i].first, std::greater());
-    sorted[i].second = i;
+    std::array<int, 4> nodes{};
+    std::copy_n(&cells.nodes[i * corners], corners, nodes.begin());
+    std::ranges::sort(nodes, std::greater());
+    sorted[places[nodes[0]]++] = {nodes, i};
   }
-  std::ranges::sort(sorted);
+  for (int64_t node = 0; node < node_count; ++node)
+    std::sort(sorted.data() + (node > 0 ? places[node - 1] : 0), sorted.data() + places[node]);
   for (size_t first = 0, next = 1; first < sorted.size(); first = next++) {
     if (next == sorted.size() || sorted[next].first != sorted[first].first) continue;
     int& region = cells.regions[sorted[first].second];
@@ -95,7 +144,9 @@ class Reader {
           "elements, so the domain needs one too");
     for (int dimension = 0; dimension < 4 && version_ == 2; ++dimension) {
       Cells& cells = mesh_.cells.at(dimension);
-      if (cells.group_sets.size() > 1) merge_repeats(cells, dimension + 1, regions_.at(dimension));
+      regions_.at(dimension).replace_groups(cells);
+      if (cells.group_sets.size() > 1)
+        merge_repeats(cells, dimension + 1, mesh_.node_count(), regions_.at(dimension));
     }
     drop_unused_nodes(mesh_);
     return std::move(mesh_);
@@ -103,13 +154,68 @@ class Reader {
 
  private:
   template <class T>
+  T next(Scanner& in) const {
+    return binary_ ? in.binary<T>() : in.number<T>();
+  }
+  template <class T>
   T next() {
-    return binary_ ? in_.binary<T>() : in_.number<T>();
+    return next<T>(in_);
   }
   /// Version 2.2 has 32-bit tags.
-  uint64_t next_tag() { return version_ == 2 && binary_ ? next<uint32_t>() : next<uint64_t>(); }
-  [[noreturn]] void fail(const std::string& problem) const {
-    binary_ ? in_.fail_file(problem) : in_.fail(problem);
+  uint64_t next_tag(Scanner& in) const {
+    return version_ == 2 && binary_ ? next<uint32_t>(in) : next<uint64_t>(in);
+  }
+  [[noreturn]] void fail(const Scanner& in, const std::string& problem) const {
+    binary_ ? in.fail_file(problem) : in.fail(problem);
+  }
+  [[noreturn]] void fail(const std::string& problem) const { fail(in_, problem); }
+
+  /// Calls `read(scanner, lists)` for each of `count` nodes or elements.
+  template <class Read>
+  void read_each(uint64_t count, const Read& read) {
+    const size_t threads = binary_ || count < 2 * kLinesForThread ? 1 : threads_for(count / kLinesForThread);
+    if (threads > 1 && read_lines(count, threads, read)) return;
+    for (; count > 0; --count) read(in_, lists_);
+  }
+
+  /// The same on several threads, if each item is on a line of its own and none is wrong. Else does nothing.
+  template <class Read>
+  bool read_lines(uint64_t count, size_t threads, const Read& read) {
+    const auto read_piece = [&read](Scanner in, uint64_t lines) -> std::optional<Lists> {
+      Lists piece;
+      try {
+        read(in, piece);
+        piece.expect(piece, lines - 1);
+        while (--lines > 0) read(in, piece);
+      } catch (const keel::Error&) {
+        return std::nullopt;
+      }
+      return in.more() ? std::nullopt : std::optional(std::move(piece));
+    };
+    std::vector<std::future<std::optional<Lists>>> readers;
+    Scanner ahead = in_;
+    for (size_t thread = 0; thread < threads; ++thread) {
+      const size_t begin = ahead.position();
+      const uint64_t lines = (count + thread) / threads;
+      for (uint64_t line = 0; line < lines; ++line, ahead.line()) {
+        if (!ahead.more()) return false;
+      }
+      readers.push_back(std::async(std::launch::async, read_piece, in_.part(begin, ahead.position()), lines));
+    }
+    std::vector<Lists> pieces;
+    for (auto& reader : readers) {
+      std::optional<Lists> piece = reader.get();
+      if (!piece) return false;
+      pieces.push_back(std::move(*piece));
+    }
+    lists_.expect(pieces.back(), threads);
+    for (Lists& piece : pieces) {
+      lists_.pair_with(piece,
+                       [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); });
+      piece = {};
+    }
+    in_ = ahead;
+    return true;
   }
 
   /// A count that the rest of the file could hold.
@@ -167,6 +273,8 @@ class Reader {
     if (version != "4.1" && version != "2.2" && version != "2.1" && version != "2.0" && version != "2")
       fail(fmt::format("its version is {}; expected 2.2 or 4.1, which `gmsh -format msh41` writes",
                        excerpt(version)));
+    if (version_ != 0 && version_ != version[0] - '0')
+      fail("it states two versions; expected one mesh in a file");
     version_ = version[0] - '0';
     binary_ = in_.number<int>() != 0;
     const int size = in_.number<int>();
@@ -190,8 +298,8 @@ class Reader {
     }
   }
 
-  int group_number() {
-    const int number = next<int>();
+  int group_number(Scanner& in) const {
+    const int number = next<int>(in);
     return number == INT_MIN ? 0 : std::abs(number);
   }
 
@@ -204,27 +312,28 @@ class Reader {
         // An empty entity's box may be beyond the range of a double.
         for (int i = 0; i < (dimension == 0 ? 3 : 6); ++i)
           binary_ ? void(in_.binary<double>()) : void(in_.word());
-        for (auto count = next<uint64_t>(); count > 0; --count) groups.insert(group_number());
+        for (auto count = next<uint64_t>(); count > 0; --count) groups.insert(group_number(in_));
         for (uint64_t bounds = dimension == 0 ? 0 : next<uint64_t>(); bounds > 0; --bounds) next<int>();
       }
     }
   }
 
-  void read_point(int parameters) {
+  void read_point(Scanner& in, Lists& lists, int parameters) const {
+    std::vector<double>& coordinates = lists.mesh.coordinates;
     for (int axis = 0; axis < 3; ++axis) {
-      mesh_.coordinates.push_back(next<double>());
-      if (!std::isfinite(mesh_.coordinates.back()))
-        fail(fmt::format("node {} has a coordinate that is not finite",
-                         node_tags_[(mesh_.coordinates.size() - 1) / 3]));
+      // Only a binary number can be so.
+      if (!std::isfinite(coordinates.emplace_back(next<double>(in))))
+        fail(in, fmt::format("node {} has a coordinate that is not finite",
+                             lists.node_tags[(coordinates.size() - 1) / 3]));
     }
-    for (int i = 0; i < parameters; ++i) next<double>();
+    for (int i = 0; i < parameters; ++i) next<double>(in);
   }
 
   void read_nodes_2() {
-    for (uint64_t left = count_on_line(); left > 0; --left) {
-      node_tags_.push_back(next_tag());
-      read_point(0);
-    }
+    read_each(count_on_line(), [this](Scanner& in, Lists& lists) {
+      lists.node_tags.push_back(next_tag(in));
+      read_point(in, lists, 0);
+    });
   }
 
   /// Calls `read_block(dimension, entity, kind, count)` for each block of a version 4.1 section.
@@ -232,8 +341,8 @@ class Reader {
   void read_blocks(ReadBlock read_block) {
     const uint64_t blocks = checked_count(next<uint64_t>());
     const auto stated = next<uint64_t>();
-    next_tag();
-    next_tag();
+    next_tag(in_);
+    next_tag(in_);
     uint64_t total = 0;
     for (uint64_t block = 0; block < blocks; ++block) {
       const int dimension = checked_dimension(next<int>());
@@ -249,8 +358,9 @@ class Reader {
 
   void read_nodes_4() {
     read_blocks([&](int dimension, int /*entity*/, int parametric, uint64_t count) {
-      for (uint64_t i = 0; i < count; ++i) node_tags_.push_back(next_tag());
-      for (uint64_t i = 0; i < count; ++i) read_point(parametric != 0 ? dimension : 0);
+      read_each(count, [this](Scanner& in, Lists& lists) { lists.node_tags.push_back(next_tag(in)); });
+      read_each(count,
+                [&](Scanner& in, Lists& lists) { read_point(in, lists, parametric != 0 ? dimension : 0); });
     });
   }
 
@@ -271,57 +381,62 @@ class Reader {
            node_tags_[tag - node_tags_[0]] == tag;
   }
 
-  int dimension_of(int type) const {
+  int dimension_of(const Scanner& in, int type) const {
     static const std::map<int, const char*> others{
         {3, "quadrilaterals"}, {5, "hexahedra"}, {6, "prisms"}, {7, "pyramids"}};
     if (type == 15) return 0;
     if (type == 1 || type == 2) return type;
     if (type == 4) return 3;
-    fail(fmt::format(
-        "it holds {} (type {}); expected only linear triangles and tetrahedra, and their lines and points",
-        others.contains(type)     ? others.at(type)
-        : type >= 8 && type <= 19 ? "second-order elements"
-                                  : "elements of an unknown or higher order",
-        type));
+    fail(in, fmt::format("it holds {} (type {}); expected only linear triangles and tetrahedra, and their "
+                         "lines and points",
+                         others.contains(type)     ? others.at(type)
+                         : type >= 8 && type <= 19 ? "second-order elements"
+                                                   : "elements of an unknown or higher order",
+                         type));
   }
 
-  void read_cell(int dimension, uint64_t tag, int region) {
-    Cells& cells = mesh_.cells[dimension];
+  void read_cell(Scanner& in, Lists& lists, int dimension, uint64_t tag, int region) const {
+    Cells& cells = lists.mesh.cells[dimension];
     cells.tags.push_back(tag);
     cells.regions.push_back(region);
     for (int corner = 0; corner <= dimension; ++corner) {
-      const uint64_t node = next_tag();
+      const uint64_t node = next_tag(in);
       const bool in_place = displaced_.empty()
                                 ? !node_tags_.empty() && node - node_tags_[0] < node_tags_.size()
                                 : is_in_place(node);
       const auto found = in_place ? displaced_.end() : displaced_.find(node);
       if (!in_place && found == displaced_.end())
-        in_.at_end_of_file()
-            ? in_.fail_truncated()
-            : fail(fmt::format("element {} uses node {}, which `$Nodes` does not define", tag, node));
+        in.at_end_of_file()
+            ? in.fail_truncated()
+            : fail(in, fmt::format("element {} uses node {}, which `$Nodes` does not define", tag, node));
       cells.nodes.push_back(in_place ? static_cast<int>(node - node_tags_[0]) : found->second);
     }
   }
 
+  /// An element of version 2.2, from its groups on. Its group stands in for its region.
+  void read_grouped_cell(Scanner& in, Lists& lists, int dimension, uint64_t tag, uint32_t tag_count) const {
+    const int group = tag_count > 0 ? group_number(in) : 0;
+    for (uint32_t i = 1; i < tag_count; ++i) next<int>(in);
+    read_cell(in, lists, dimension, tag, group);
+  }
+
   void read_elements_2() {
-    std::array<int, 3> last{-1, 0, 0};  // Dimension, group and region.
-    const auto read_rest = [&](int dimension, uint64_t tag, uint32_t tag_count) {
-      const int group = tag_count > 0 ? group_number() : 0;
-      for (uint32_t i = 1; i < tag_count; ++i) next<int>();
-      if (dimension != last[0] || group != last[1])
-        last = {dimension, group,
-                regions_[dimension].place(mesh_.cells[dimension],
-                                          group != 0 ? std::set{group} : std::set<int>{})};
-      read_cell(dimension, tag, last[2]);
-    };
-    for (uint64_t left = count_on_line(); left > 0;) {
-      const uint64_t tag = binary_ ? 0 : next_tag();
-      const int dimension = dimension_of(next<int>());
-      const uint32_t count = binary_ ? next<uint32_t>() : 1;
+    uint64_t left = count_on_line();
+    if (!binary_) {
+      return read_each(left, [this](Scanner& in, Lists& lists) {
+        const uint64_t tag = next_tag(in);
+        const int dimension = dimension_of(in, next<int>(in));
+        read_grouped_cell(in, lists, dimension, tag, next<uint32_t>(in));
+        if (in.more_on_line()) fail(in, fmt::format("element {} has too many numbers", tag));
+      });
+    }
+    while (left > 0) {
+      const int dimension = dimension_of(in_, next<int>());
+      const auto count = next<uint32_t>();
       const auto tag_count = next<uint32_t>();
       if (count > left) fail("`$Elements` goes on past the count that it states");
-      for (uint32_t i = 0; i < count; ++i) read_rest(dimension, binary_ ? next_tag() : tag, tag_count);
-      if (!binary_ && in_.more_on_line()) fail(fmt::format("element {} has too many numbers", tag));
+      for (uint32_t i = 0; i < count; ++i)
+        read_grouped_cell(in_, lists_, dimension, next_tag(in_), tag_count);
       left -= count;
     }
   }
@@ -329,10 +444,11 @@ class Reader {
   void read_elements_4() {
     read_blocks([&](int entity_dimension, int entity, int type, uint64_t count) {
       if (count == 0) return;
-      const int dimension = dimension_of(type);
+      const int dimension = dimension_of(in_, type);
       const int region =
           regions_[dimension].place(mesh_.cells[dimension], entities_[{entity_dimension, entity}]);
-      for (uint64_t i = 0; i < count; ++i) read_cell(dimension, next_tag(), region);
+      read_each(count,
+                [&](Scanner& in, Lists& lists) { read_cell(in, lists, dimension, next_tag(in), region); });
     });
   }
 
@@ -340,10 +456,11 @@ class Reader {
   int version_ = 0;
   bool binary_ = false;
   bool has_elements_ = false;
-  GmshMesh mesh_;
+  Lists lists_;
+  GmshMesh& mesh_ = lists_.mesh;
   std::array<Regions, 4> regions_;
   std::map<std::pair<int, int>, std::set<int>> entities_;
-  std::vector<uint64_t> node_tags_;
+  const std::vector<uint64_t>& node_tags_ = lists_.node_tags;
   size_t indexed_ = 0;
   std::unordered_map<uint64_t, int> displaced_;
 };

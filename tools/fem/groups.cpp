@@ -1,6 +1,7 @@
 #include "fem/groups.hpp"
 
 #include "fem/scanner.hpp"
+#include "io/lower_case.hpp"
 
 namespace tools {
 namespace {

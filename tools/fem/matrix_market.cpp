@@ -1,11 +1,12 @@
 #include "fem/matrix_market.hpp"
 
 #include "fem/scanner.hpp"
+#include "fem/threads.hpp"
+#include "io/lower_case.hpp"
 
 #include <climits>
 #include <future>
 #include <numeric>
-#include <thread>
 
 namespace tools {
 namespace {
@@ -41,8 +42,7 @@ class MarketFile {
   /// Reads the entries, on several threads.
   void read() {
     const std::string_view body = in_.rest();
-    const size_t pieces = std::clamp<size_t>(body.size() / kBytesForThread, 1,
-                                             std::max(1U, std::thread::hardware_concurrency()));
+    const size_t pieces = threads_for(body.size() / kBytesForThread);
     in_.on_end(fmt::format("it ends within the {} entries that its header promises", promised));
     std::vector<std::future<std::vector<Entry>>> readers;
     for (size_t piece = 1, begin = 0; piece <= pieces; ++piece) {
@@ -208,7 +208,7 @@ std::vector<double> parse_columns(const std::string& path, std::string_view text
 void write_columns(TextOutput& out, const std::vector<double>& values, int64_t rows) {
   out.write(
       fmt::format("%%MatrixMarket matrix array real general\n{} {}\n", rows, std::ssize(values) / rows));
-  for (const double value : values) out.number(value, '\n');
+  out.numbers(values, 1);
 }
 
 }  // namespace tools

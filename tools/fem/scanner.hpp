@@ -98,8 +98,15 @@ class Scanner {
 
   template <class T>
   T number() {
-    const std::string_view text = word();
     T value{};
+    // Nearly every number is plain, and needs only this one pass.
+    more();
+    const auto [end, error] = std::from_chars(text_.data() + at_, text_.data() + end_, value);
+    if (error == std::errc() && end < text_.data() + end_ && is_space(*end) && std::isfinite(value)) {
+      at_ = end - text_.data();
+      return value;
+    }
+    const std::string_view text = word();
     if (parse_number(text, value)) return value;
     if (at_end_of_file()) fail_truncated();
     fail(fmt::format("expected a {}, and found {}",
@@ -127,12 +134,5 @@ class Scanner {
   size_t end_;
   std::string truncation_ = "it ends too soon";
 };
-
-inline std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  for (char& letter : lowered)
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return lowered;
-}
 
 }  // namespace tools

@@ -1,5 +1,6 @@
 #include "fem/matrix_market.hpp"
 #include "fem/solving.hpp"
+#include "fem/threads.hpp"
 #include "io/system.hpp"
 
 namespace tools {
@@ -13,6 +14,7 @@ std::vector<double> read_columns(const std::string& path, int64_t rows) {
 }  // namespace
 
 void solve_command(const Placement& placement, const SolveRequest& request) {
+  std::future<CsrMatrix> reading = read_ahead(request.matrix, parse_matrix);
   Session::run(placement, [&](const Session& session) {
     keel::api::Solver solver = make_solver(session, "sparse", request.options);
     std::optional<StagedFile> staged;
@@ -21,8 +23,7 @@ void solve_command(const Placement& placement, const SolveRequest& request) {
     std::vector<double> guesses;
     session.together([&] {
       if (session.leads()) staged.emplace(request.output, std::vector{request.matrix, request.rhs});
-      const auto [bytes, size] = map_file(request.matrix);
-      matrix = parse_matrix(request.matrix, {bytes.get(), size});
+      matrix = reading.get();
       columns = request.rhs.empty() ? std::vector<double>(matrix.rows(), 1)
                                     : read_columns(request.rhs, matrix.rows());
       if (request.guess.empty()) return;

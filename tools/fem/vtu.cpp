@@ -20,9 +20,7 @@ class Arrays {
       return;
     }
     out_.write("format=\"ascii\">\n");
-    for (size_t i = 0; i < values.size(); i += per_line) {
-      for (size_t k = 0; k < per_line; ++k) out_.number(+values[i + k], k + 1 < per_line ? ' ' : '\n');
-    }
+    out_.numbers(values, per_line);
     out_.write("</DataArray>\n");
   }
 

@@ -14,6 +14,8 @@ namespace {
 using Crossing = Cell<2, int32_t>;
 
 void copy_tiles(const keel::Part& part, Groups from, const keel::Buffer<int32_t>& tiles, Groups to) {
+  const keel::Timed timed(
+      part, {"pack the halo", 2.0 * static_cast<double>(tiles.size() * from.rows * to.elements.bytes)});
   keel::for_each(part, tiles.size() * from.rows, [=, list = tiles.data()] KEEL_KERNEL(Index i) {
     const Index line = i >> to.lane_bits();
     const Index entry = (line / to.rows << to.lane_bits()) + (i - (line << to.lane_bits()));
@@ -31,6 +33,7 @@ Field::Field(const keel::Part& part, keel::Workspace& memory, const Tiling& tili
       tiles_(shares_[part.index()]),
       groups_(divide_up<Index>(tiles_.size(), kRowBytes / element_bytes)),
       depth_(pattern.depth()),
+      mean_links_(pattern.mean_links),
       stencil_{{},
                memory.keep(pattern.links),
                pattern.quads,
@@ -52,6 +55,8 @@ void Field::connect() {
   const Index width = lanes();
   const int count = stencil_.directions;
   int32_t* const table = neighbours_;
+  const keel::Timed finding(part_,
+                            {"find neighbouring tiles", 4.0 * static_cast<double>(groups_ * width * count)});
   // The bounds of this part's cells, and then the number of crossings.
   const keel::Buffer<Index> figures(part_, std::vector<Index>(4));
   Index* const figure = figures.data();
@@ -117,16 +122,17 @@ std::vector<int32_t> Field::plan_exchange(const std::vector<Crossing>& crossings
 double Field::updates() const {
   Index slots = 0;
   for (int part = 0; part < shares_.parts(); ++part) slots += keel::round_up(shares_[part].size(), lanes());
-  return static_cast<double>(slots) * std::accumulate(stencil_.within, stencil_.within + depth_, 0.0) /
-         depth_;
+  return static_cast<double>(slots) * rows_updated(depth_) / depth_;
 }
 
 void Field::clear(float hole) const {
+  const keel::Timed kernel = timed("fill", groups_ * lanes() * now_.rows, 0);
   keel::for_each(part_, groups_ * lanes() * now_.rows,
                  [=, elements = now_.elements] KEEL_KERNEL(Index i) { elements.set(i, hole); });
 }
 
 void Field::randomize(uint64_t seed, double density) const {
+  const keel::Timed kernel = timed("random start", cells_.size(), 0);
   keel::for_each(part_, cells_.size(),
                  [=, now = now_, tiling = tiling_, first = cells_.begin] KEEL_KERNEL(Index i) {
                    now.set(tiling.place_of(first + i), random_cell(seed, first + i, density));
@@ -134,18 +140,21 @@ void Field::randomize(uint64_t seed, double density) const {
 }
 
 void Field::write(Interval cells, Elements values) const {
+  const keel::Timed kernel = timed("write cells", cells.size(), values.bytes);
   keel::for_each(part_, cells.size(), [=, now = now_, tiling = tiling_] KEEL_KERNEL(Index i) {
     now.set(tiling.place_of(cells.begin + i), values.get(i));
   });
 }
 
 void Field::read(Interval cells, Elements values) const {
+  const keel::Timed kernel = timed("read cells", cells.size(), values.bytes);
   keel::for_each(part_, cells.size(), [=, now = now_, tiling = tiling_] KEEL_KERNEL(Index i) {
     values.set(i, now.get(tiling.place_of(cells.begin + i)));
   });
 }
 
 void Field::pick(const float* box, Elements values) const {
+  const keel::Timed kernel = timed("pick cells from a box", cells_.size(), sizeof(float));
   keel::for_each(part_, cells_.size(), [=, tiling = tiling_, first = cells_.begin] KEEL_KERNEL(Index i) {
     const Tiling::Place place = tiling.place_of(first + i);
     const Cell<3> cell = tiling.cell(tiling.position(place.tile), place.row);
@@ -154,6 +163,7 @@ void Field::pick(const float* box, Elements values) const {
 }
 
 void Field::read_box(Interval elements, float* values) const {
+  const keel::Timed kernel(part_, {"draw the box", 4.0 * static_cast<double>(elements.size())});
   keel::fill(part_, values, elements.size(), 0.F);
   keel::for_each(part_, tiles_.size(), [=, now = now_, tiling = tiling_] KEEL_KERNEL(Index i) {
     const auto flat = [&](const Cell<3>& cell) {
@@ -172,6 +182,7 @@ void Field::read_box(Interval elements, float* values) const {
 }
 
 void Field::project(uint64_t span, Index width, Index height, double scale, int64_t* counts_and_sums) const {
+  const keel::Timed kernel = timed("sum cells in pixels", cells_.size(), 0);
   keel::fill(part_, counts_and_sums, 2 * width * height, int64_t{0});
   keel::for_each(part_, tiles_.size(), [=, now = now_, tiling = tiling_] KEEL_KERNEL(Index i) {
     const Cell<3> position = tiling.position(now.first + i);
@@ -211,6 +222,12 @@ void Field::advance(const Rule& rule, Index steps) {
       part_.exchange(plan_);
     }
     if (groups_ > 0) {
+      // A thread counts for each update, and those of halos, holes and padding are of no use.
+      const auto slots = static_cast<double>(groups_ * lanes());
+      const auto useful = static_cast<double>(cells_.size()) * now;
+      const keel::Timed kernel(
+          part_, {Rule::kName, slots * (2.0 * now_.rows * sizeof(Element) + 4.0 * stencil_.directions),
+                  useful * Rule::operations(mean_links_), 32, useful, slots * rows_updated(now)});
       launch(part_, SweepJob<Rule>{rule, stencil_, now, groups_,
                                    reinterpret_cast<const Element*>(now_.elements.data),
                                    reinterpret_cast<Element*>(spare_),
@@ -225,6 +242,7 @@ template void Field::advance(const Diffuse&, Index);
 template void Field::advance(const Live&, Index);
 
 double greatest_magnitude(const keel::Part& part, const float* values, Index count) {
+  const keel::Timed timed(part, {"greatest magnitude", 4.0 * static_cast<double>(count)});
   // The bits of magnitudes order as they do.
   const keel::Buffer<int64_t> found(part, std::vector<int64_t>{0});
   keel::for_each(part, count, [=, greatest = found.data()] KEEL_KERNEL(Index i) {

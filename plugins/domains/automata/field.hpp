@@ -80,6 +80,14 @@ class Field {
  private:
   Index lanes() const { return kRowBytes / now_.elements.bytes; }
   Index group_bytes() const { return Index{now_.rows} * kRowBytes; }
+  /// The rows of a tile that a pass of so many steps updates, in all.
+  double rows_updated(int steps) const {
+    return std::accumulate(stencil_.within, stencil_.within + steps, 0.0);
+  }
+  /// Declares a kernel that moves so many elements of the field, each to or from `other_bytes` elsewhere.
+  keel::Timed timed(const char* name, Index elements, int other_bytes) const {
+    return {part_, {name, static_cast<double>(elements * (now_.elements.bytes + other_bytes))}};
+  }
   /// Plans the exchange, from each pair of an own tile and a neighbour elsewhere. Returns the ghost tiles.
   std::vector<int32_t> plan_exchange(const std::vector<Cell<2, int32_t>>& crossings);
 
@@ -90,6 +98,7 @@ class Field {
   Interval cells_;
   Index groups_;
   int depth_;
+  double mean_links_;
   Stencil stencil_{};
   const Step* directions_;
   int32_t* neighbours_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <map>
+#include <span>
 
 namespace domains {
 namespace {
@@ -114,8 +115,9 @@ std::vector<Turn> turns_of(const Surroundings& found, int depth, bool masked) {
   turns.reserve(found.within[depth - 1]);
   for (int row = 0; row < found.within[depth - 1]; ++row) {
     const std::vector<int>& others = found.links[row];
+    // A tile of a fractal is there or missing as a whole, and the holes of a missing one stay holes anyway.
     const bool holed = masked || std::ranges::any_of(others, [&](int other) {
-                         return larger(row, other) >= found.within[0];
+                         return found.rows[other].tile != found.rows[row].tile;
                        });
     Turn turn{{},
               static_cast<uint16_t>(row),
@@ -124,9 +126,15 @@ std::vector<Turn> turns_of(const Surroundings& found, int depth, bool masked) {
       turn.others[i] = static_cast<uint16_t>(i < others.size() ? others[i] : row);
     turns.push_back(turn);
   }
-  std::stable_sort(turns.begin(), turns.begin() + found.within[0],
-                   [](const Turn& a, const Turn& b) { return a.kind < b.kind; });
-  for (size_t i = 0; i < turns.size(); ++i) turns[i].kind = turns[smaller(i | 3, turns.size() - 1)].kind;
+  for (int ring = 0; ring < depth; ++ring) {
+    std::ranges::stable_sort(turns.begin() + (ring > 0 ? found.within[ring - 1] : 0),
+                             turns.begin() + found.within[ring], {}, &Turn::kind);
+  }
+  for (size_t first = 0; first < turns.size(); first += 4) {
+    const std::span four = std::span(turns).subspan(first, smaller<size_t>(4, turns.size() - first));
+    const uint16_t kind = std::ranges::max(four, {}, &Turn::kind).kind;
+    for (Turn& turn : four) turn.kind = kind;
+  }
   return turns;
 }
 
@@ -150,6 +158,8 @@ Pattern::Pattern(const Tiling& tiling, const std::vector<Cell<3>>& cells, bool c
 
   found.links.resize(within[best - 1]);
   turns = turns_of(found, best, tiling.masked);
+  for (int row = 0; row < within[0]; ++row)
+    mean_links += static_cast<double>(found.links[row].size()) / within[0];
   for (const std::vector<int>& row : found.links)
     quads = larger(quads, divide_up(static_cast<int>(row.size()), 4));
   for (std::vector<int>& row : found.links) {

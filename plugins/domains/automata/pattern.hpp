@@ -20,6 +20,8 @@ struct Pattern {
   std::vector<int> within;
   std::vector<Links> links;
   int quads = 0;
+  /// The neighbours of a tile's cell, if all tiles around it are there.
+  double mean_links = 0;
   std::vector<Turn> turns;
   std::vector<HaloRow> halo;
   /// In tiles. Each has its opposite among them.

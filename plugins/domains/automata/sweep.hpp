@@ -21,7 +21,11 @@ struct Diffuse {
   static constexpr float kHole = __builtin_nanf("");
   /// Unlike 0, adding to this changes nothing, so the first addition is free.
   static constexpr float kNoSum = -0.F;
+  static constexpr const char* kName = "diffusion sweep";
   float rate;
+
+  /// For a cell with so many neighbours.
+  static double operations(double links) { return 2 * links + 1; }
 
   /// `Words` is a `Word`, or on a CPU a vector of them. If `Solid`, `other` has no holes.
   template <bool Solid, class Words>
@@ -42,9 +46,13 @@ struct Live {
   using Word = uint32_t;
   static constexpr uint8_t kHole = 2;
   static constexpr uint32_t kNoSum = 0;
+  static constexpr const char* kName = "life sweep";
   /// Bit n is set if n live neighbours leave a dead cell, or a live one, alive.
   uint32_t birth;
   uint32_t survival;
+
+  /// Four cells share each addition, and each looks its outcome up.
+  static double operations(double links) { return links / 4 + 4; }
 
   template <bool Solid, class Words>
   KEEL_INLINE static Words add(Words sum, Words /*own*/, Words other) {
@@ -79,7 +87,7 @@ struct alignas(4) HaloRow {
 
 /// A row in its turn. Rows that are alike come together, as far as `Stencil::within` allows.
 struct alignas(16) Turn {
-  /// A kind for rows whose neighbours may be holes, even in a lane that has a tile.
+  /// A kind for rows that may have holes among their neighbours without being holes themselves.
   static constexpr uint16_t kHoled = 5;
   /// Its first four neighbours, with itself for any that it lacks.
   uint16_t others[4];

@@ -77,6 +77,9 @@ void launch_wide(const keel::Part& part, const DistanceJob<Real>& job) {
     return static_cast<uint32_t>(last_tile - pair_at(job, place)[0] / (16 * Each));
   };
   const Fold fold{tile_of(job.pairs.end - 1), tile_of(job.pairs.begin)};
+  const keel::Timed timed = keel::Timed::launch<DistanceJob<Real>>(
+      part, job.pairs.size() / (Each * Each), Index{fold.grid()[0]} * fold.grid()[1] * kThreads,
+      KEEL_STREAM_COMPUTE);
   wide_distance_kernel<Real, Each>
       <<<dim3(fold.grid()[0], fold.grid()[1]), kThreads, 0, keel::cuda_stream(part)>>>(job, fold, last_tile);
   keel::check_cuda(cudaGetLastError(), "find distances");
@@ -215,6 +218,8 @@ void launch(const keel::Part& part, const CountJob<Real>& job) {
     CountJob<Real> some = job;
     some.tile_pairs = job.tile_pairs.overlap({first, first + most_pairs});
     const Index blocks = smaller(most_blocks, divide_up<Index>(some.tile_pairs.size(), kWarps));
+    const keel::Timed timed = keel::Timed::launch<CountJob<Real>>(
+        part, 32 * smaller(some.tile_pairs.size(), blocks * kWarps), blocks * kThreads, KEEL_STREAM_COMPUTE);
     kernel<<<blocks, kThreads, bytes, keel::cuda_stream(part)>>>(some);
     keel::check_cuda(cudaGetLastError(), "count pairs");
   }

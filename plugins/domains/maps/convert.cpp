@@ -48,10 +48,15 @@ struct Rank {
   }
 };
 
+keel::Timed timed_words(const keel::Part& part, const char* name, Index count) {
+  return {part, {name, static_cast<double>(count) * sizeof(uint64_t)}};
+}
+
 }  // namespace
 
 Index first_beyond(const keel::Part& part, const uint64_t* indices, Index count, uint64_t base,
                    uint64_t limit) {
+  const keel::Timed timed = timed_words(part, "check indices", count);
   const keel::Buffer<Index> first(part, std::vector{count});
   keel::for_each(part, count, [=, found = first.data()] KEEL_KERNEL(Index i) {
     if (indices[i] - base >= limit) keel::atomic_min(found, i);
@@ -61,6 +66,7 @@ Index first_beyond(const keel::Part& part, const uint64_t* indices, Index count,
 
 void to_coordinates(const keel::Part& part, const Map& map, const uint64_t* indices, Index count,
                     uint64_t* coordinates) {
+  const keel::Timed timed = timed_words(part, "indices to coordinates", count * (map.axes + 1));
   const WriteCell write{coordinates, 0, map.axes, map.base};
   std::visit(
       [&]<class Shape>(const Shape& domain) {
@@ -71,6 +77,7 @@ void to_coordinates(const keel::Part& part, const Map& map, const uint64_t* indi
 
 void to_indices(const keel::Part& part, const Map& map, const uint64_t* coordinates, Index count,
                 uint64_t* indices) {
+  const keel::Timed timed = timed_words(part, "coordinates to indices", count * (map.axes + 1));
   std::visit(
       [&]<class Shape>(const Shape& domain) {
         keel::for_each(part, count, Rank<Shape>{domain, coordinates, map.axes, map.base, indices});
@@ -79,6 +86,7 @@ void to_indices(const keel::Part& part, const Map& map, const uint64_t* coordina
 }
 
 void enumerate(const keel::Part& part, const Map& map, Interval cells, uint64_t* coordinates) {
+  const keel::Timed timed = timed_words(part, "list cells", cells.size() * map.axes);
   const WriteCell write{coordinates, cells.begin, map.axes, map.base};
   std::visit([&](const auto& domain) { for_each(part, domain, cells, write); }, map.domain);
 }

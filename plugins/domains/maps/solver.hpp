@@ -59,23 +59,17 @@ class MapSolver {
         backward_(batch_of("coordinates", map_.axes, 1, memory)) {}
 
   void load() {
-    if (forward_) update("indices");
+    if (forward_) load_indices(forward_.given);
     if (backward_) update("coordinates");
   }
 
   void update(const std::string& input) {
-    const Batch& batch = input == "indices" ? forward_ : backward_;
-    const keel::View own = keel::View::of(batch.given, part_.device(), {batch.own.size(), batch.width});
-    keel::View whole = own;
-    whole.shape[0] = batch.rows;
-    part_.copy(own, shape_input(part_, input).shaped_like(whole).slice(0, batch.own));
-    if (input != "indices") return;
-    const Index bad = first_beyond(part_, batch.given, batch.own.size(), map_.base, cells_);
-    if (bad == batch.own.size()) return;
-    keel::refuse("input `indices` is " + std::to_string(keel::fetch(part_, batch.given + bad)) +
-                 " at entry " + std::to_string(batch.own.begin + bad + 1) + " of " +
-                 std::to_string(batch.rows) + "; the domain has " + std::to_string(cells_) +
-                 " cells, counted from " + std::to_string(map_.base));
+    if (input != "indices") return copy_in(input, backward_, backward_.given);
+    // A refusal must leave the former ones.
+    const keel::Buffer<uint64_t> checked(part_, forward_.own.size());
+    load_indices(checked.data());
+    if (checked.size() > 0)
+      part_.copy(keel::View::of(forward_.given, part_.device(), {checked.size()}), checked.view());
   }
 
   void reset() { done_ = false; }
@@ -121,6 +115,28 @@ class MapSolver {
 
     explicit operator bool() const { return rows >= 0; }
   };
+
+  void copy_in(const std::string& input, const Batch& batch, uint64_t* to) const {
+    const keel::View own = keel::View::of(to, part_.device(), {batch.own.size(), batch.width});
+    keel::View whole = own;
+    whole.shape[0] = batch.rows;
+    part_.copy(own, shape_input(part_, input).shaped_like(whole).slice(0, batch.own));
+  }
+
+  /// Collective: all parts refuse, or none.
+  void load_indices(uint64_t* to) const {
+    copy_in("indices", forward_, to);
+    const Interval own = forward_.own;
+    const Index found = own.begin + first_beyond(part_, to, own.size(), map_.base, cells_);
+    const Index bad =
+        keel::combined<Index>(part_, {found < own.end ? found : forward_.rows}, KEEL_REDUCE_MIN)[0];
+    if (bad == forward_.rows) return;
+    const uint64_t mine = own.contains(bad) ? keel::fetch(part_, to + (bad - own.begin)) : 0;
+    const uint64_t value = keel::combined<Index>(part_, {static_cast<Index>(mine)})[0];
+    keel::refuse("input `indices` is " + std::to_string(value) + " at entry " + std::to_string(bad + 1) +
+                 " of " + std::to_string(forward_.rows) + "; the domain has " + std::to_string(cells_) +
+                 " cells, counted from " + std::to_string(map_.base));
+  }
 
   template <int M = 2>
   static Map simplex_of(int axes, uint64_t side, Diagonals diagonals, uint64_t base) {

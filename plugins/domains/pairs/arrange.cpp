@@ -37,6 +37,7 @@ Cube cube_around(const keel::Part& part, const Points<Real>& points) {
 
 template <class Real>
 void load_points(const keel::Part& part, const keel::View& given, const Points<Real>& points) {
+  const keel::Timed timed(part, {"load points", points.bytes()});
   keel::for_each(part, points.stride, [=, first = static_cast<int>(given.shape[1])] KEEL_KERNEL(Index i) {
     for (int axis = i < points.count ? first : 0; axis < points.axes; ++axis)
       points.axis(axis)[i] = i < points.count ? 0 : NAN;
@@ -49,6 +50,7 @@ void load_points(const keel::Part& part, const keel::View& given, const Points<R
 
 template <class Real>
 void sort_into_boxes(const keel::Part& part, const Points<Real>& points, bool planar, Box<Real>* boxes) {
+  const keel::Timed timed(part, {"sort points into tiles", 2 * points.bytes()});
   const int bits = planar ? 30 : 20;
   const double cells = (1 << bits) - 1;
   const Cube cube = cube_around(part, points);
@@ -90,6 +92,8 @@ template <class Real>
 uint64_t first_coincident_pair(const keel::Part& part, const Points<Real>& points) {
   const keel::Buffer<uint64_t> first(part, std::vector{kNone});
   const Simplex<2> pairs(points.count, Diagonals::kWithout);
+  const keel::Timed timed(part, {"find coincident points", points.bytes(),
+                                 8.0 * static_cast<double>(pairs.size()), 8 * sizeof(Real)});
   for_each(part, pairs, {0, static_cast<Index>(pairs.size())},
            [=, found = first.data()] KEEL_KERNEL(Cell<2, int> pair, Index rank) {
              if (squared_distance(points.at(pair[0]), points.at(pair[1])) == 0) keel::atomic_min(found, rank);

@@ -72,6 +72,8 @@ class CountsSolver {
     const Index first = done_ * kTilePairsInStep;
     const Interval share =
         part_.divide(smaller(count * kTilePairsInStep, tile_pairs() - first))[part_.index()];
+    const keel::Timed timed(part_,
+                            {kKernel, static_cast<double>(3 * points_.count() * points_.real_bytes())});
     points_.visit([&]<class Real>(const Points<Real>& points) {
       const Bins<Real> bins{reinterpret_cast<const Real*>(thresholds_), threshold_of<Real>(edges_.back()),
                             static_cast<Real>(1 / (edges_[1] * edges_[1])), static_cast<int>(bins_)};
@@ -85,6 +87,7 @@ class CountsSolver {
     done_ += count;
     if (done_ < steps()) return count;
     merge_counts(part_, counts_, bins_, stride_, copies_);
+    if (part_.info().profiling != 0) declare_operations();
     part_.all_reduce(counts_, bins_, KEEL_REDUCE_SUM);
     return count;
   }
@@ -102,6 +105,16 @@ class CountsSolver {
 
  private:
   static constexpr Index kTilePairsInStep = 1 << 15;
+  static constexpr const char* kKernel = "pair counts";
+
+  /// Only pairs within range need any: a squared distance, a scale, a root and a count. How many those are is
+  /// known at the end.
+  void declare_operations() const {
+    const std::vector<double> counts =
+        part_.download<double>(keel::View::of(counts_, part_.device(), {bins_}));
+    const keel::Timed timed(part_, {kKernel, 0, 11 * std::accumulate(counts.begin(), counts.end(), 0.0),
+                                    static_cast<int>(8 * points_.real_bytes())});
+  }
 
   static std::vector<double> edges_of(double end, Index bins) {
     std::vector<double> edges(bins + 1, end);

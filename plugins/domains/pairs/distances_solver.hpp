@@ -37,9 +37,12 @@ class DistancesSolver {
     const Index length = divide_up(own_.size(), steps());
     const Interval pairs = own_.overlap({own_.begin + done_ * length, own_.begin + (done_ + count) * length});
     points_.visit([&]<class Real>(const Points<Real>& points) {
-      if (pairs.size() > 0)
-        launch(part_, DistanceJob<Real>{points, pairs,
-                                        reinterpret_cast<Real*>(distances_) + (pairs.begin - own_.begin)});
+      if (pairs.size() == 0) return;
+      const auto size = static_cast<double>(pairs.size());
+      const keel::Timed timed(part_, {"distances", size * sizeof(Real) + points.bytes(),
+                                      size * 3 * points.axes, 8 * sizeof(Real)});
+      launch(part_, DistanceJob<Real>{points, pairs,
+                                      reinterpret_cast<Real*>(distances_) + (pairs.begin - own_.begin)});
     });
     done_ += count;
     return count;

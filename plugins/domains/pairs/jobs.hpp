@@ -17,6 +17,7 @@ struct Points {
   Index stride;
   int axes;
 
+  double bytes() const { return static_cast<double>(count * axes) * sizeof(Real); }
   KEEL_INLINE Real* axis(int which) const { return data + which * stride; }
   KEEL_INLINE Cell<3, Real> at(Index i) const { return {data[i], data[stride + i], data[2 * stride + i]}; }
 };
@@ -148,6 +149,9 @@ struct TripletJob {
     return {counts ? squared : 0, counts ? weight : 0};
   }
 };
+
+/// Those of `triplet_term` that depend on all three sides, and its addition.
+inline constexpr int kTripletOperations = 12;
 
 /// With squared sides a, b and c, the product of the cosines is (b + c - a)(a^2 - (b - c)^2) / 8abc. So the
 /// energy (1 + 3 cos cos cos) / (abc)^(3/2) is this term times `triplet_factor` of the first side.

@@ -4,6 +4,7 @@
 #include "pairs/arrange.hpp"
 #include "replies.hpp"
 
+#include <keel/buffer.hpp>
 #include <keel/plugin.hpp>
 
 namespace domains {
@@ -42,7 +43,7 @@ class PointSet {
                                    suits_single(reach()) && suits_single(length));
     require_suitable(length);
     part.resolve("precision", single_ ? "float32" : "float64");
-    data_ = memory.take<char>(stride() * larger(axes_, 3) * real_bytes());
+    data_ = memory.take<char>(bytes());
   }
 
   Index count() const { return count_; }
@@ -57,6 +58,17 @@ class PointSet {
     return single_ ? use(as<float>()) : use(as<double>());
   }
 
+  /// Calls `use` with the points that are now given, and keeps the former ones.
+  template <class Use>
+  void preview(Use use) const {
+    const keel::Buffer<char> memory(part_, bytes());
+    PointSet other = *this;
+    other.data_ = memory.data();
+    other.load();
+    use(other);
+  }
+
+  /// If it refuses, nothing has changed.
   void load() const {
     require_suitable(reach());
     if (single_ && part_.choice("precision") == "auto" &&
@@ -72,6 +84,7 @@ class PointSet {
  private:
   /// True for NaN, which stands for points that an estimate has not seen.
   static bool suits_single(double length) { return !(length > 1e15 || (length > 0 && length < 1e-12)); }
+  Index bytes() const { return stride() * larger(axes_, 3) * real_bytes(); }
   double reach() const { return larger(-given().minimum, given().maximum); }
 
   void require_suitable(double length) const {

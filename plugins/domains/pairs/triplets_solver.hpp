@@ -29,17 +29,13 @@ class TripletsSolver {
         points_(part, memory, Index{1} << 20, 3),
         coefficient_(part.real("coefficient")),
         tiles_(static_cast<Index>(simplex_size<3>(divide_up<Index>(points_.count(), kTripletTile)))),
-        sums_(memory.take<double>(kAllSums)) {}
+        sums_(memory.take<double>(kAllSums)) {
+    memory.expect(static_cast<double>(3 * points_.stride() * points_.real_bytes()));  // To check them.
+  }
 
   void load() {
+    points_.preview([&](const PointSet& points) { require_distinct(points); });
     points_.load();
-    const uint64_t rank =
-        points_.visit([&](const auto& points) { return first_coincident_pair(part_, points); });
-    if (rank != kNone) {
-      const Cell<2> pair = Simplex<2>(points_.count(), Diagonals::kWithout).cell(rank);
-      keel::refuse("input `points` has rows " + std::to_string(pair[0]) + " and " + std::to_string(pair[1]) +
-                   " (counting from 0) at one place, where the energy is infinite; expected distinct points");
-    }
     // Lengths are scaled so that the longest are about 2^10.
     const double extent = points_.given().maximum - points_.given().minimum;
     exponent_ = 10 - std::ilogb(larger(extent, points_.real_bytes() == 4 ? 1e-15 : 1e-150));
@@ -56,12 +52,19 @@ class TripletsSolver {
 
   Index advance(Index count) {
     points_.visit([&]<class Real>(const Points<Real>& points) {
-      launch(part_, TripletJob<Real>{points,
-                                     std::ldexp(Real{1}, 2 * exponent_),
-                                     tiles_,
-                                     {done_, done_ + count},
-                                     part_.divide(smaller(kSlots, tiles_))[part_.index()],
-                                     sums_});
+      const Interval slots = part_.divide(smaller(kSlots, tiles_))[part_.index()];
+      // A thread counts for each place in a tile, and triplets are taken to be spread evenly over the tiles.
+      const double share =
+          static_cast<double>(slots.size() * (smaller((done_ + count) * kSlots, tiles_) - done_ * kSlots)) /
+          static_cast<double>(smaller(kSlots, tiles_) * tiles_);
+      const double triplets =
+          share * static_cast<double>(simplex_size<3>(larger<Index>(points.count - 2, 0)));
+      const keel::Timed timed(
+          part_, {"triplet energies", points.bytes(), triplets * kTripletOperations, 8 * sizeof(Real),
+                  triplets, share * static_cast<double>(tiles_) * std::pow(kTripletTile, 3)});
+      launch(part_,
+             TripletJob<Real>{
+                 points, std::ldexp(Real{1}, 2 * exponent_), tiles_, {done_, done_ + count}, slots, sums_});
     });
     done_ += count;
     if (done_ == steps()) finish();
@@ -78,6 +81,14 @@ class TripletsSolver {
  private:
   static constexpr Index kSlots = TripletJob<double>::kSlots;
   static constexpr Index kAllSums = kSlots * TripletJob<double>::kSums;
+
+  void require_distinct(const PointSet& set) const {
+    const uint64_t rank = set.visit([&](const auto& points) { return first_coincident_pair(part_, points); });
+    if (rank == kNone) return;
+    const Cell<2> pair = Simplex<2>(set.count(), Diagonals::kWithout).cell(rank);
+    keel::refuse("input `points` has rows " + std::to_string(pair[0]) + " and " + std::to_string(pair[1]) +
+                 " (counting from 0) at one place, where the energy is infinite; expected distinct points");
+  }
 
   void finish() {
     const Index used = smaller(kSlots, tiles_) * TripletJob<double>::kSums;

@@ -44,10 +44,10 @@ std::vector<Index> entry_counts(const Part& part, const Index* starts, std::vect
 
 }  // namespace
 
-Buffer<int> Halo::connect(const Peers& peers, const Division& division, const RowsView<double>& rows) {
-  own_ = division.own();
-  Buffer<int> places;
-  if (peers.count() == 1) return places;
+Halo::Halo(const Peers& peers, const Division& division, const RowsView<double>& rows, Buffer<int>& places)
+    : part_(peers.part()), own_(division.own()) {
+  if (peers.count() == 1) return;
+  const Timed timed = timed_each(part_, "find the halo", rows.entries, sizeof(int));
   ghost_columns_ = place_columns(part_, division, rows, places);
   const std::vector<int> columns = ghost_columns_.download();
   const Index count = peers.count();
@@ -64,7 +64,6 @@ Buffer<int> Halo::connect(const Peers& peers, const Division& division, const Ro
   part_.exchange(
       keel::plan_all_to_all(ghost_columns_.data(), receive_counts_, sent_rows_.data(), send_counts_));
   subtract(part_, sent_rows_, division.first());
-  return places;
 }
 
 template <class T>
@@ -72,6 +71,7 @@ void Halo::refresh(T* vector) const {
   if (send_counts_.empty()) return;
   const int* const sent = sent_rows_.data();
   T* const parcel = reinterpret_cast<T*>(parcel_.data());
+  const Timed timed = timed_each(part_, "pack the halo", sent_rows_.size(), sizeof(int) + 2 * sizeof(T));
   for_each(part_, sent_rows_.size(), [=] KEEL_KERNEL(Index i) { parcel[i] = vector[sent[i]]; });
   part_.exchange(keel::plan_all_to_all(parcel, send_counts_, vector + own_, receive_counts_));
 }

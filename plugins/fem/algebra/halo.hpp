@@ -15,9 +15,9 @@ struct Places {
 
 class Halo {
  public:
-  explicit Halo(const Part& part) : part_(part) {}
-  /// Collective. `rows` are this part's, with the columns of the whole matrix. Gives the table for `Places`.
-  Buffer<int> connect(const Peers& peers, const Division& division, const RowsView<double>& rows);
+  /// Collective. `rows` are this part's, with the columns of the whole matrix. `places` becomes the table for
+  /// `Places`.
+  Halo(const Peers& peers, const Division& division, const RowsView<double>& rows, Buffer<int>& places);
 
   int ghosts() const { return static_cast<int>(ghost_columns_.size()); }
   /// The length of a vector.
@@ -33,7 +33,7 @@ class Halo {
 
  private:
   Part part_;
-  int own_ = 0;
+  int own_;
   Buffer<int> ghost_columns_;
   /// For each peer.
   std::vector<Index> receive_counts_;

@@ -19,6 +19,13 @@ using keel::filled;
 using keel::find_first;
 using keel::for_each;
 
+/// Declares a kernel by its bytes and its double-precision operations for each of `count` items.
+inline Timed timed_each(const Part& part, const char* name, Index count, double bytes,
+                        double operations = 0) {
+  const auto items = static_cast<double>(count);
+  return {part, {name, items * bytes, items * operations, 64}};
+}
+
 template <class To, class From>
 FEM_DEVICE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));

@@ -17,6 +17,7 @@ struct Findings {
 
 Findings find_diagonal(const Part& part, int first, const RowsView<double>& rows, double* values,
                        int* positions) {
+  const Timed timed(part, {"find the diagonal", 4.0 * static_cast<double>(rows.entries) + 28.0 * rows.rows});
   const Buffer<Findings> findings = filled(part, 1, Findings{rows.rows, rows.rows});
   Findings* const found = findings.data();
   for_each(part, rows.rows, [=] KEEL_KERNEL(Index row) {
@@ -57,6 +58,7 @@ struct OffDiagonal {
 };
 
 void take_roots(const Matrix& matrix, const Diagonal& diagonal) {
+  const Timed timed = timed_each(matrix.part(), "scale the diagonal", matrix.rows(), 20, 2);
   const double* const value = diagonal.values.data();
   double* const root = matrix.root.data();
   float* const weight = matrix.weight.data();
@@ -81,9 +83,8 @@ Diagonal::Diagonal(const Peers& peers, const Division& division, const RowsView<
 }
 
 Matrix::Matrix(const Peers& sharing, const Division& shares, const RowsView<double>& given,
-               const Diagonal& diagonal, int precisions)
-    : peers(sharing), division(shares), halo(peers.part()) {
-  const Buffer<int> places = halo.connect(peers, division, given);
+               const Diagonal& diagonal, int precisions, Buffer<int> places)
+    : peers(sharing), division(shares), halo(peers, division, given, places) {
   root = vector<double>();
   weight = vector<float>();
   take_roots(*this, diagonal);

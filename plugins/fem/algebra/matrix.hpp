@@ -27,7 +27,8 @@ struct Matrix {
   /// Collective. The `given` rows are this part's, with the columns of the whole matrix. The diagonal has no
   /// zero.
   Matrix(const Peers& sharing, const Division& shares, const RowsView<double>& given,
-         const Diagonal& diagonal, int precisions);
+         const Diagonal& diagonal, int precisions)
+      : Matrix(sharing, shares, given, diagonal, precisions, {}) {}
 
   const Part& part() const { return peers.part(); }
   int rows() const { return division.own(); }
@@ -46,6 +47,10 @@ struct Matrix {
   /// scaling in a norm. Ghosts included.
   Buffer<float> weight;
   Sliced off_diagonal;
+
+ private:
+  Matrix(const Peers& sharing, const Division& shares, const RowsView<double>& given,
+         const Diagonal& diagonal, int precisions, Buffer<int> places);
 };
 
 }  // namespace fem

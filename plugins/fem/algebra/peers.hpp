@@ -11,6 +11,7 @@ using keel::Interval;
 using keel::larger;
 using keel::Part;
 using keel::smaller;
+using keel::Timed;
 
 class Peers {
  public:

@@ -28,6 +28,9 @@ struct Lanczos {
 
 template <class Value>
 Lanczos run_lanczos(const Matrix& matrix, const Summation& sums) {
+  // A product reads v and updates `next`, and so does the pass after it.
+  const Timed timed =
+      matrix.off_diagonal.timed<Value>(matrix.part(), "estimate eigenvalues", 24, 9, kLanczosSteps);
   const Buffer<Lanczos> record(matrix.part(), 1);
   Lanczos* const found = record.data();
   const Buffer<float> vectors[] = {matrix.vector<float>(), matrix.vector<float>()};
@@ -66,6 +69,8 @@ Lanczos run_lanczos(const Matrix& matrix, const Summation& sums) {
 }  // namespace
 
 Traits traits_of(const Matrix& matrix, const Summation& sums) {
+  const Timed timed =
+      matrix.off_diagonal.timed<double>(matrix.part(), "check symmetry", 8 + 2 * sizeof(Probe), 4);
   const Buffer<Probe> probes = matrix.vector<Probe>();
   Probe* const probe = probes.data();
   const double* const root = matrix.root.data();
@@ -122,6 +127,8 @@ std::optional<std::pair<int, int>> worst_asymmetry(const Matrix& matrix) {
 }
 
 double eigenvalue_bound(const Matrix& matrix) {
+  const Timed timed =
+      matrix.off_diagonal.timed<double>(matrix.part(), "bound eigenvalues", 16, 2, kBoundSteps);
   // For any positive v, max (|A| v) / v is such a bound (Collatz and Wielandt), and power steps on |A|
   // tighten it.
   const Buffer<double> vectors[] = {matrix.vector<double>(), matrix.vector<double>()};

@@ -19,6 +19,7 @@ struct RowsView {
   /// The number that `columns` gives to the first column.
   int base = 0;
 
+  double bytes() const { return 8.0 * rows + static_cast<double>(entries) * (sizeof(int) + sizeof(Value)); }
   FEM_DEVICE Index length(Index row) const { return end[row] - begin[row]; }
   FEM_DEVICE int column(Index entry) const { return columns[entry] - base; }
 };

@@ -80,16 +80,28 @@ struct SlicedView {
     return *third << 16 | (slice.upper_bytes > 1 ? third[slice.entries()] << 24 : 0);
   }
 
-  /// Calls `visit(column, value)` for each entry of a row that is not zero.
-  template <class Visit>
-  FEM_DEVICE void for_entries(int row, const Visit& visit) const {
+  /// Calls `visit(column, value)` for each entry of a row that is not zero, or for every `stride`-th from
+  /// `first`. They are loaded `Batch` at a time.
+  template <int Batch = 1, bool WithZeros = false, class Visit>
+  FEM_DEVICE void for_entries(int row, const Visit& visit, int first = 0, int stride = 1) const {
     const Slice slice = slices[row >> height_bits];
     const Value* const value = values + Index{slice.start} * kLanes;
     const uint16_t* const offset = lower + Index{slice.start} * kLanes;
-    for (Index at = row & (height() - 1), step = height(), end = slice.entries(); at < end; at += step) {
-      const int column =
-          slice.lowest_column + offset[at] + (slice.upper_bytes > 0 ? upper_part(slice, at) : 0);
-      if (value[at] != 0) visit(column, value[at]);
+    const Index step = stride << height_bits;
+    const Index end = slice.entries();
+    for (Index at = (row & (height() - 1)) + (first << height_bits); at < end; at += Batch * step) {
+      int columns[Batch];
+      Value loaded[Batch];
+      for (int k = 0; k < Batch; ++k) {
+        const bool inside = k == 0 || at + k * step < end;
+        const Index place = inside ? at + k * step : at;
+        columns[k] = offset[place] + (slice.upper_bytes > 0 ? upper_part(slice, place) : 0);
+        loaded[k] = inside ? value[place] : 0;
+      }
+      KEEL_UNROLL
+      for (int k = 0; k < Batch; ++k) {
+        if (WithZeros || loaded[k] != 0) visit(slice.lowest_column + columns[k], loaded[k]);
+      }
     }
   }
 };
@@ -114,6 +126,26 @@ struct Sliced {
     } else {
       return {slices.data(), lower.data(), upper.data(), rough.data(), rows, height_bits};
     }
+  }
+
+  /// What a pass in one precision reads.
+  template <class Value>
+  double bytes() const {
+    return static_cast<double>(lower.size() * (sizeof(uint16_t) + sizeof(Value)) + upper.size() +
+                               slices.size() * sizeof(Slice));
+  }
+
+  /// Declares products that also move so many bytes of vectors, and take so many operations, for each row.
+  /// Lanes are idle for as long as they meet padding.
+  template <class Value>
+  Timed timed(const Part& part, const char* name, double row_bytes, double row_operations,
+              double products = 1) const {
+    const auto lanes = static_cast<double>(slices.size() * kLanes) * products;
+    const auto terms = static_cast<double>(entries);
+    return {
+        part,
+        {name, products * (bytes<Value>() + rows * row_bytes), products * (2 * terms + rows * row_operations),
+         8 * sizeof(Value), lanes * terms / static_cast<double>(larger<Index>(1, lower.size())), lanes}};
   }
 };
 
@@ -233,11 +265,23 @@ struct RowFold {
   FEM_DEVICE Result operator()(Index item) const {
     const auto first_row = static_cast<int>(item << matrix.height_bits);
     const int count = smaller(matrix.height(), matrix.rows - first_row);
-    bool any = false;
-    for (int i = 0; i < count; ++i) any |= wanted(first_row + i);
-    if (!any) return {};
-    const Slice slice = matrix.slices[item];
     Result result;
+    if constexpr (!std::is_same_v<Wanted, EveryRow>) {
+      unsigned rows = 0;
+      for (int i = 0; i < count; ++i) rows |= (wanted(first_row + i) ? 1U : 0) << i;
+      // A few rows are quicker one by one.
+      if (std::popcount(rows) < kLanes / 2) {
+        for (; rows != 0; rows &= rows - 1) {
+          const int row = first_row + std::countr_zero(rows);
+          Total total{};
+          matrix.template for_entries<1, true>(
+              row, [&](int column, Value value) { total = Combine()(total, term(row, column, value)); });
+          result += finished(row, total);
+        }
+        return result;
+      }
+    }
+    const Slice slice = matrix.slices[item];
     Total totals[kLanes] = {};
     slice.upper_bytes == 0 ? fold_lanes<false>(slice, first_row, totals)
                            : fold_lanes<true>(slice, first_row, totals);
@@ -269,6 +313,7 @@ void queue_fold(const Part& part, const Fold& fold) {
 #ifdef __CUDACC__
   for_each(part, fold.items, fold);
 #else
+  const Timed timed = Timed::launch<Fold>(part, fold.items, fold.items, KEEL_STREAM_COMPUTE);
   part.launch(keel::divide_up(fold.items, Fold::kChunk), [fold](Index begin, Index end, int) {
     const Fold own = fold;  // Which no store can alias.
     for (Index i = begin * Fold::kChunk; i < smaller(own.items, end * Fold::kChunk); ++i) own(i);

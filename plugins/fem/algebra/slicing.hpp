@@ -111,6 +111,11 @@ Index describe_slices(const Part& part, const Source& source, const Sliced& matr
 
 template <class Source>
 Sliced slice(const Part& part, const Source& source, int precisions) {
+  // Each entry comes with a column of 4 bytes and leaves with one of 2, and its value does both.
+  const Timed timed = timed_each(part, "slice a matrix", source.entries,
+                                 precisions == kRough   ? 14
+                                 : precisions == kExact ? 22
+                                                        : 26);
   Sliced matrix;
   matrix.rows = source.rows;
   matrix.entries = source.entries;

@@ -41,10 +41,13 @@ EachElement<N, Term> each_element(Index count, const Term& term) {
 template <class Work>
 struct Directed : Work {
   bool backwards;
+  /// The work's own items. `items` is a whole number of warps, which then start on whole lines either way.
+  Index count;
 
-  FEM_DEVICE auto operator()(Index i) const {
+  FEM_DEVICE Sums<Work::kSums> operator()(Index i) const {
 #ifdef __CUDACC__
     if (backwards) i = this->items - 1 - i;
+    if (i >= count) return {};
 #endif
     return Work::operator()(i);
   }
@@ -52,7 +55,11 @@ struct Directed : Work {
 
 template <class Work>
 Directed<Work> directed(bool backwards, const Work& work) {
-  return {work, backwards};
+  Directed<Work> result{work, backwards, work.items};
+#ifdef __CUDACC__
+  result.items = keel::round_up<Index>(work.items, 32);
+#endif
+  return result;
 }
 
 inline constexpr Index kMostCells = 4096;
@@ -69,6 +76,12 @@ struct SumSpace {
 inline constexpr int kSumThreads = 256;
 /// Blocks on a multiprocessor, which leaves a thread the registers for a batch of loads.
 inline constexpr int kLeastResident = 4;
+
+template <class Work>
+Timed timed_sum(const Part& part, const Work& work, unsigned blocks) {
+  const Index threads = Index{blocks} * kSumThreads;
+  return Timed::launch<Work>(part, smaller(work.items, threads), threads, KEEL_STREAM_COMPUTE);
+}
 
 /// As many blocks as run at once: a block's sum costs too much to repeat for a second wave.
 template <class Kernel>
@@ -103,8 +116,13 @@ template <SumPolicy Policy, class Work>
 __device__ void sum_in_block(const Work& work, const SumSpace& space) {
   constexpr int N = Work::kSums;
   Sums<N> sums;
-  for (Index i = blockIdx.x * kSumThreads + threadIdx.x; i < work.items; i += gridDim.x * kSumThreads)
-    sums += work(i);
+  // The warps change places from round to round. Reordered rows are sorted by length within just so many, and
+  // otherwise the same warp would always have the longest.
+  unsigned place = threadIdx.x;
+  for (Index first = blockIdx.x * kSumThreads; first + place < work.items; first += gridDim.x * kSumThreads) {
+    sums += work(first + place);
+    place = (place + 5 * 32) % kSumThreads;
+  }
   double* const cell = space.cells + blockIdx.x * N;
   if constexpr (Policy == SumPolicy::butterfly) {
     sums = butterfly(sums);
@@ -239,6 +257,7 @@ class Summation {
   template <SumPolicy Policy, class Work>
   keel::View queue_cells(const Work& work, const int* /*gate*/) const {
     const unsigned blocks = resident_blocks(part(), partial_sum_kernel<Policy, Work>, work.items);
+    const Timed timed = timed_sum(part(), work, blocks);
     partial_sum_kernel<Policy><<<blocks, kSumThreads, 0, keel::cuda_stream(part())>>>(work, space());
     keel::check_cuda(cudaGetLastError(), "launch a kernel");
     if (Policy == SumPolicy::atomic)
@@ -250,6 +269,7 @@ class Summation {
   void queue_own(const Work& work, const Then& then, const int* gate) const {
     static_assert(Work::kSums <= kMostSums);
     const unsigned blocks = resident_blocks(part(), sum_kernel<Policy, Work, Then>, work.items);
+    const Timed timed = timed_sum(part(), work, blocks);
     sum_kernel<Policy><<<blocks, kSumThreads, 0, keel::cuda_stream(part())>>>(work, space(), gate, then);
     keel::check_cuda(cudaGetLastError(), "launch a kernel");
   }
@@ -261,6 +281,7 @@ class Summation {
     const Index length = larger(Work::kChunk, keel::divide_up(work.items, kMostCells));
     const Index chunks = keel::divide_up(work.items, length);
     auto* const cells = reinterpret_cast<Sums<Work::kSums>*>(cells_.data());
+    const Timed timed = Timed::launch<Work>(part(), work.items, work.items, KEEL_STREAM_COMPUTE);
     part().launch(chunks, [=](Index begin, Index end, int) {
       const Work own = work;  // Which no store can alias.
       for (Index chunk = begin; chunk < end && *gate == 0; ++chunk) {

@@ -100,7 +100,9 @@ void join_neighbours(const Part& part, const SlicedView<float>& graph, Strength 
 
 }  // namespace
 
-Aggregates aggregate(const Part& part, const SlicedView<float>& graph, float threshold) {
+Aggregates aggregate(const Part& part, const Sliced& matrix, float threshold) {
+  const Timed timed(part, {"aggregate", matrix.bytes<float>() + 4.0 * matrix.rows});
+  const SlicedView<float> graph = matrix.view<float>();
   const int rows = graph.rows;
   const Buffer<float> limits(part, rows);
   const Buffer<uint32_t> states(part, rows);

@@ -12,9 +12,9 @@ struct Aggregates {
   int count = 0;
 };
 
-/// `graph` is the off-diagonal of a scaled matrix. An edge is strong if its value is below `-threshold`,
+/// `matrix` is the off-diagonal of a scaled matrix. An edge is strong if its value is below `-threshold`,
 /// which is first brought to between a quarter and a half of the row's strongest. Columns beyond the rows are
 /// ghosts, and no aggregate reaches them.
-Aggregates aggregate(const Part& part, const SlicedView<float>& graph, float threshold);
+Aggregates aggregate(const Part& part, const Sliced& matrix, float threshold);
 
 }  // namespace fem

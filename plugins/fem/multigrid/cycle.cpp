@@ -26,6 +26,8 @@ struct Smooth {
 
 void smooth(const Level& level, float* r, bool adds) {
   level.matrix->halo.refresh(r);
+  const Timed timed = level.matrix->off_diagonal.timed<float>(
+      level.matrix->part(), level.finest ? "amg smoothing" : "amg coarse smoothing", adds ? 12 : 8, 4);
   queue_fold(level.matrix->part(), product(off_diagonal(level), r, Smooth(level, r, adds)));
 }
 
@@ -34,13 +36,18 @@ void find_residual(const Level& level) {
   float* const x = level.x();
   float* const r = level.r();
   level.matrix->halo.refresh(x);
+  const Timed timed = level.matrix->off_diagonal.timed<float>(
+      level.matrix->part(), level.finest ? "amg residual" : "amg coarse residual", 12, 2);
   queue_fold(level.matrix->part(), product(off_diagonal(level), x, [=] KEEL_KERNEL(int i, float beside) {
                r[i] = b[i] - (x[i] + beside);
              }));
 }
 
 template <class Value>
-void multiply(const Part& part, const Sliced& matrix, const float* from, float* to, bool adds) {
+void multiply(const Part& part, const char* name, const Sliced& matrix, Index columns, const float* from,
+              float* to, bool adds) {
+  const double read = 4.0 * static_cast<double>(columns) / larger(matrix.rows, 1);
+  const Timed timed = matrix.timed<Value>(part, name, read + (adds ? 8 : 4), 1);
   queue_fold(part, product(matrix.view<Value>(), from, [=] KEEL_KERNEL(int i, Value sum) {
                to[i] = (adds ? to[i] : 0) + static_cast<float>(sum);
              }));
@@ -53,7 +60,8 @@ keel::ExchangePlan plan_gather(const Level& level, float* gathered) {
 
 void restrict_residual(const Level& level, const Level& next) {
   const bool gathers = !level.gathered_counts.empty();
-  multiply<float>(level.matrix->part(), level.restriction, level.r(),
+  multiply<float>(level.matrix->part(), level.finest ? "amg restriction" : "amg coarse restriction",
+                  level.restriction, level.prolongation.rows, level.r(),
                   (gathers ? level.parcel : next.b).data(), false);
   if (gathers) level.matrix->part().exchange(plan_gather(level, next.b.data()));
 }
@@ -61,7 +69,8 @@ void restrict_residual(const Level& level, const Level& next) {
 void add_correction(const Level& level, const Level& next) {
   const bool gathers = !level.gathered_counts.empty();
   if (gathers) level.matrix->part().exchange(plan_gather(level, next.x()).reversed());
-  multiply<float>(level.matrix->part(), level.prolongation, gathers ? level.parcel.data() : next.x(),
+  multiply<float>(level.matrix->part(), level.finest ? "amg interpolation" : "amg coarse interpolation",
+                  level.prolongation, level.restriction.rows, gathers ? level.parcel.data() : next.x(),
                   level.x(), true);
 }
 
@@ -77,7 +86,9 @@ void Hierarchy::queue_cycle(const Summation& sums, double* dot) const {
     find_residual(level);
     restrict_residual(level, levels_[depth + 1]);
   }
-  if (inverse_) multiply<double>(part, *inverse_, levels_.back().b.data(), levels_.back().x(), false);
+  if (inverse_)
+    multiply<double>(part, "amg coarsest solve", *inverse_, inverse_->rows, levels_.back().b.data(),
+                     levels_.back().x(), false);
   for (size_t depth = smoothed; depth-- > 0;) {
     const Level& level = levels_[depth];
     if (depth + 1 < levels_.size()) add_correction(level, levels_[depth + 1]);
@@ -89,12 +100,14 @@ void Hierarchy::queue_cycle(const Summation& sums, double* dot) const {
   const float* const b = top.b.data();
   const float* const x = top.x();
   if (smoothed == 0) {
+    const Timed timed = timed_each(part, "dot product", top.matrix->rows(), 8, 2);
     return sums.queue(each_element<1>(top.matrix->rows(),
                                       [=] KEEL_KERNEL(Index i) { return Sums<1>{{double{b[i]} * x[i]}}; }),
                       StoreSums<1>{dot});
   }
   const Smooth last(top, top.r(), true);
   top.matrix->halo.refresh(top.r());
+  const Timed timed = top.matrix->off_diagonal.timed<float>(part, "amg smoothing and dot product", 16, 6);
   sums.queue(
       product<1>(off_diagonal(top), top.r(),
                  [=] KEEL_KERNEL(int i, float beside) { return Sums<1>{{double{b[i]} * last(i, beside)}}; }),

@@ -6,17 +6,33 @@
 namespace fem {
 namespace {
 
+/// The most slots, as powers of two, whose tables fit a block's memory.
+constexpr int kFineBits = 11;
+constexpr int kCoarseBits = 9;
+/// A product of many rows is tried on a sample first, which tells how large its tables and its result must
+/// be.
+constexpr int kLeastSampled = 4096;
+constexpr int kSample = 256;
+
 struct Tally {
   Index entries;
+  /// Those of R A, in a pass with no room.
+  Index fine_entries;
   /// Rows that need larger tables.
   int deferred;
 };
 
+/// Where a team has members to spare, 2 to this power of them share each of so many rows of A.
+KEEL_INLINE int share_bits_for(Index rows, int members) {
+  int bits = 0;
+  while (larger<Index>(rows, 1) << (bits + 1) <= members) ++bits;
+  return bits;
+}
+
 /// One pass over some coarse rows, with tables of one size.
 struct Pass {
   RowsView<float> restriction;
-  SlicedView<double> exact;
-  SlicedView<float> rough;
+  SlicedView<double> matrix;
   const float* weight;
   RowsView<float> prolongation;
 
@@ -36,21 +52,24 @@ struct Pass {
   double* values;
 
   KEEL_INLINE Index words() const { return RowTable::words(fine_bits) + RowTable::words(coarse_bits) + 1; }
-  FEM_DEVICE double weight_of(int row) const { return weight != nullptr ? weight[row] : 1; }
 
   /// Adds up a row of R A, and gives the unit of its sums.
   FEM_DEVICE double multiply_by_matrix(int row, const RowTable& fine) const {
     const Interval entries{restriction.begin[row] + Team::member(), restriction.end[row]};
     double greatest = 0;
     for (Index entry = entries.begin; entry < entries.end; entry += Team::size())
-      greatest = larger(greatest, fabs(restriction.values[entry] * weight_of(restriction.columns[entry])));
+      greatest =
+          larger(greatest, fabs(double{restriction.values[entry]} * weight[restriction.columns[entry]]));
     const double unit = fine.unit_for(greatest, restriction.length(row));
-    for (Index entry = entries.begin; entry < entries.end; entry += Team::size()) {
+    const int share_bits = share_bits_for(restriction.length(row), Team::size());
+    const int share = Team::member() & ((1 << share_bits) - 1);
+    for (Index entry = restriction.begin[row] + (Team::member() >> share_bits); entry < entries.end;
+         entry += Team::size() >> share_bits) {
       const int own = restriction.columns[entry];
-      const double factor = restriction.values[entry] * weight_of(own) * unit;
+      const double factor = double{restriction.values[entry]} * weight[own] * unit;
       const auto add = [&](int column, double value) { fine.add(column, factor * value); };
-      add(own, 1);
-      exact.values != nullptr ? exact.for_entries(own, add) : rough.for_entries(own, add);
+      if (share == 0) add(own, 1);
+      matrix.for_entries<Team::kBatch>(own, add, share, 1 << share_bits);
     }
     Team::meet();
     return unit;
@@ -61,14 +80,14 @@ struct Pass {
     const int entries = fine.overflowed() ? 0 : fine.count();
     double greatest = 0;
     for (int i = Team::member(); i < entries; i += Team::size()) {
-      greatest = larger(greatest, fabs(fine.sum(i) * weight_of(fine.key(i))));
+      greatest = larger(greatest, fabs(fine.sum(i) * weight[fine.key(i)]));
       prefetch(prolongation.columns + prolongation.begin[fine.key(i)]);
       prefetch(prolongation.values + prolongation.begin[fine.key(i)]);
     }
     const double unit = coarse.unit_for(greatest * kMostInterpolationWeight, entries);
     for (int i = Team::member(); i < entries; i += Team::size()) {
       const int row = fine.key(i);
-      const double factor = fine.sum(i) * weight_of(row) * unit;
+      const double factor = fine.sum(i) * weight[row] * unit;
       const Index last = prolongation.end[row];
       for (Index entry = prolongation.begin[row]; entry < last; ++entry)
         coarse.add(prolongation.columns[entry], factor * prolongation.values[entry]);
@@ -90,6 +109,7 @@ struct Pass {
       const bool complete = !fine.overflowed() && !coarse.overflowed();
       if (Team::member() == 0) {
         if (!complete) deferred[keel::atomic_add(&tally->deferred, 1)] = row;
+        if (room == 0) keel::atomic_add(&tally->fine_entries, fine.count());
         start = begin[row] = keel::atomic_add(&tally->entries, complete ? coarse.count() : 0);
         end[row] = start + coarse.count();
       }
@@ -110,7 +130,7 @@ struct Pass {
 #ifdef __CUDACC__
 
 template <bool Shared>
-__global__ void __launch_bounds__(256) galerkin_kernel(const __grid_constant__ Pass pass, Index* scratch) {
+__global__ void __launch_bounds__(256, 5) galerkin_kernel(const __grid_constant__ Pass pass, Index* scratch) {
   extern __shared__ Index shared[];
   pass.run(Shared ? shared : scratch + blockIdx.x * pass.words(), {blockIdx.x, pass.count}, gridDim.x);
 }
@@ -120,6 +140,10 @@ void run(const Part& part, const Pass& pass) {
   const Index bytes = pass.words() * sizeof(Index);
   const int threads = std::clamp((1 << pass.fine_bits) / 4, 32, 256);
   const cudaStream_t stream = keel::cuda_stream(part);
+  const Index typical = pass.restriction.entries / pass.restriction.rows;
+  const Index busy = smaller<Index>(threads, typical << share_bits_for(typical, threads));
+  const Timed timed =
+      Timed::launch<Pass>(part, busy * pass.count, Index{threads} * pass.count, KEEL_STREAM_COMPUTE);
   if (bytes <= shared_bytes) {
     galerkin_kernel<true>
         <<<smaller<Index>(pass.count, 128 * multiprocessors(part)), threads, bytes, stream>>>(pass, nullptr);
@@ -131,7 +155,8 @@ void run(const Part& part, const Pass& pass) {
   keel::check_cuda(cudaGetLastError(), "launch a kernel");
 }
 
-constexpr int kSpareBits = 0;
+/// A table has at least this many slots for each entry of a typical row.
+constexpr Index kSlotsForEntry = 3;
 
 #else
 
@@ -148,9 +173,49 @@ void run(const Part& part, const Pass& pass) {
 }
 
 /// A core's cache has room for sparser tables.
-constexpr int kSpareBits = 2;
+constexpr Index kSlotsForEntry = 4;
 
 #endif
+
+/// Sets the pass's tables and room, by trying it on a sample.
+void fit_to_sample(const Part& part, Pass& pass) {
+  const Buffer<int> sample(part, kSample);
+  const Buffer<Tally> tally = filled(part, 1, Tally{});
+  const Index rows = pass.count;
+  for_each(part, kSample, [=, row = sample.data()] KEEL_KERNEL(Index i) {
+    row[i] = static_cast<int>(i * (rows / kSample) + scrambled(i) % (rows / kSample));
+  });
+  Pass trial = pass;
+  trial.rows = sample.data();
+  trial.count = kSample;
+  trial.tally = tally.data();
+  trial.room = 0;
+  run(part, trial);
+  const Tally found = tally.at(0);
+  const auto bits = [](Index entries) { return bits_for(kSlotsForEntry * entries / kSample); };
+  pass.fine_bits = std::clamp(bits(found.fine_entries), 6, kFineBits);
+  pass.coarse_bits = std::clamp(bits(found.entries), 5, kCoarseBits);
+  // With rows too long for these tables, the sample says little of the total.
+  pass.room =
+      found.deferred > 0 ? pass.most_entries : larger(pass.room, found.entries * rows / kSample * 9 / 8);
+}
+
+/// Runs the pass until no row is left, or the result has too many entries. Gives their number.
+Index run_all(const Part& part, Pass pass, const Buffer<int> (&lists)[2]) {
+  const Buffer<Tally> tally = filled(part, 1, Tally{});
+  pass.tally = tally.data();
+  while (true) {
+    run(part, pass);
+    const Tally found = tally.at(0);
+    if (found.deferred == 0 || found.entries > pass.most_entries) return found.entries;
+    keel::fill(part, &pass.tally->deferred, 1, 0);
+    pass.count = found.deferred;
+    pass.rows = pass.deferred;
+    pass.deferred = lists[pass.rows == lists[0].data() ? 1 : 0].data();
+    pass.fine_bits = smaller(pass.fine_bits + (pass.fine_bits == kFineBits - 1 ? 1 : 2), 31);
+    pass.coarse_bits = smaller(pass.coarse_bits + 2, pass.fine_bits);
+  }
+}
 
 }  // namespace
 
@@ -158,51 +223,43 @@ std::optional<Rows<double>> galerkin_product(const Part& part, const GalerkinFac
                                              Index most_entries) {
   const Sliced& matrix = *factors.matrix;
   const int rows = factors.restriction.rows;
-  const auto mean = [](Index total, int count) { return static_cast<double>(total) / larger(count, 1); };
-  // A guess at the columns in a row of R A; rows that have more come round again.
-  const double reach =
-      mean(factors.restriction.entries, rows) * std::sqrt(1 + mean(matrix.entries, matrix.rows));
+  // The size of the result, and the terms of (R A) P, are not known beforehand.
+  const Timed timed(part,
+                    {"Galerkin product",
+                     matrix.bytes<double>() + factors.restriction.bytes() + factors.prolongation.bytes(),
+                     2.0 * static_cast<double>(factors.restriction.entries) *
+                         static_cast<double>(matrix.entries + matrix.rows) / larger(matrix.rows, 1),
+                     64});
   Rows<double> result{Buffer<Index>(part, rows), Buffer<Index>(part, rows), {}, {}};
-  Buffer<int> lists[] = {Buffer<int>(part, rows), Buffer<int>(part, rows)};
-  for (Index room = smaller(most_entries, matrix.entries / 2 + Index{8} * rows + 10000);;
-       room = result.entries) {
+  if (rows == 0) return result;
+  const Buffer<int> lists[] = {Buffer<int>(part, rows), Buffer<int>(part, rows)};
+  Pass pass{factors.restriction,
+            matrix.view<double>(),
+            factors.weight,
+            factors.prolongation,
+            nullptr,
+            rows,
+            kFineBits,
+            kCoarseBits,
+            most_entries,
+            nullptr,
+            lists[0].data(),
+            matrix.entries / 2 + Index{8} * rows + 10000,
+            result.starts.data(),
+            result.ends.data(),
+            nullptr,
+            nullptr};
+  if (rows >= kLeastSampled) fit_to_sample(part, pass);
+  for (pass.room = smaller(pass.room, most_entries);; pass.room = result.entries) {
     result.columns = {};
     result.values = {};
-    result.columns = Buffer<int>(part, room);
-    result.values = Buffer<double>(part, room);
-    const Buffer<Tally> tally = filled(part, 1, Tally{});
-    const int fine_bits = bits_for(std::llround(std::clamp(1.3 * reach, 32.0, 1024.0))) + kSpareBits;
-    Pass pass{factors.restriction,
-              matrix.view<double>(),
-              matrix.view<float>(),
-              factors.weight,
-              factors.prolongation,
-              nullptr,
-              rows,
-              fine_bits,
-              fine_bits - 2,
-              most_entries,
-              tally.data(),
-              lists[0].data(),
-              room,
-              result.starts.data(),
-              result.ends.data(),
-              result.columns.data(),
-              result.values.data()};
-    while (pass.count > 0) {
-      run(part, pass);
-      const Tally found = tally.at(0);
-      result.entries = found.entries;
-      if (result.entries > most_entries) return std::nullopt;
-      keel::fill(part, &pass.tally->deferred, 1, 0);
-      pass.count = found.deferred;
-      pass.rows = pass.deferred;
-      pass.deferred = lists[pass.rows == lists[0].data() ? 1 : 0].data();
-      // 2^11 slots are the most that fit a block's memory.
-      pass.fine_bits = smaller(pass.fine_bits + (pass.fine_bits == 10 ? 1 : 2), 31);
-      pass.coarse_bits = smaller(pass.coarse_bits + 2, pass.fine_bits);
-    }
-    if (result.entries <= room) return result;
+    result.columns = Buffer<int>(part, pass.room);
+    result.values = Buffer<double>(part, pass.room);
+    pass.columns = result.columns.data();
+    pass.values = result.values.data();
+    result.entries = run_all(part, pass, lists);
+    if (result.entries > most_entries) return std::nullopt;
+    if (result.entries <= pass.room) return result;
   }
 }
 

@@ -11,7 +11,7 @@ struct GalerkinFactors {
   RowsView<float> restriction;
   /// The off-diagonal of a scaled matrix, with no entry above 1.
   const Sliced* matrix;
-  /// Undoes the scaling. Null if there is none.
+  /// Undoes the scaling.
   const float* weight;
   RowsView<float> prolongation;
 };

@@ -110,6 +110,7 @@ Sliced inverse_of(const Matrix& matrix, bool floating) {
   const Part& part = matrix.part();
   const Index size = matrix.rows();
   if (size == 0) return {};
+  const Timed timed(part, {"invert the coarsest level"});
   const Buffer<double> zeros = filled(part, size * size, 0.0);
   double* const values = zeros.data();
   const SlicedView<double> a = matrix.off_diagonal.view<double>();
@@ -136,7 +137,7 @@ Hierarchy::Hierarchy(const Matrix& finest, bool floating, const Summation& sums,
   const Peers& peers = finest.peers;
   for (const Matrix* matrix = &finest;; matrix = coarse_.back().get()) {
     const size_t depth = levels_.size();
-    Level& level = levels_.emplace_back(Level{matrix});
+    Level& level = levels_.emplace_back(Level{matrix, depth == 0});
     const Index rows = matrix->division.total();
     sizes_.insert(sizes_.end(), {rows, rows + peers.sum(matrix->off_diagonal.entries)});
     if (rows <= kMostInverted && matrix->division[0].size() == rows) {
@@ -148,7 +149,7 @@ Hierarchy::Hierarchy(const Matrix& finest, bool floating, const Summation& sums,
     if (depth + 1 == kMostLevels) break;
     const auto [strong, faint] = depth == 0 ? kOnFinest : kOnCoarse;
     if (depth == aggregates.size())
-      aggregates.push_back(aggregate(peers.part(), matrix->off_diagonal.view<float>(), strong));
+      aggregates.push_back(aggregate(peers.part(), matrix->off_diagonal, strong));
     const Division division(peers, aggregates[depth].count);
     if (division.total() <= (floating ? 1 : 0) ||
         static_cast<double>(division.total()) > kLeastProgress * static_cast<double>(rows))

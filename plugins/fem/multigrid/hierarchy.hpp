@@ -27,6 +27,7 @@ class Hierarchy {
 
   struct Level {
     const Matrix* matrix;
+    bool finest;
     /// The smoother is x += (gain - slope A) r.
     float gain = 0;
     float slope = 0;

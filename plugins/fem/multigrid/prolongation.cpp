@@ -3,8 +3,10 @@
 namespace fem {
 namespace {
 
-/// A row with more entries than this is not smoothed, lest it fill the coarse matrix.
-constexpr Index kLongestSmoothed = 1024;
+/// A row is not smoothed, lest it fill the coarse matrix, if it has so many times the mean number of entries,
+/// brought to within these bounds.
+constexpr Index kMostOverMean = 12;
+constexpr Interval kLongestSmoothed{128, 1024};
 
 FEM_DEVICE float bounded(float value) {
   return smaller(larger(value, -kMostInterpolationWeight), kMostInterpolationWeight);
@@ -16,13 +18,14 @@ struct Smoothing {
   const int* aggregate;
   float damping;
   float faint;
+  Index longest;
 
   /// Calls `take(aggregate, value)` for each entry of a row.
   template <class Take>
   FEM_DEVICE void entries(int row, const Take& take) const {
     const int own = aggregate[row];
     if (own < 0) return;
-    if (damping == 0 || matrix.width(row) > kLongestSmoothed) return take(own, 1.F);
+    if (damping == 0 || matrix.width(row) > longest) return take(own, 1.F);
     const float step = -damping / weight[row];
     // Other parts' aggregates and faint entries count for the row's own, which keeps the row's sum.
     float rest = 0;
@@ -50,70 +53,60 @@ struct Smoothing {
   }
 };
 
-struct Indicators {
-  const int* aggregate;
-
-  template <class Take>
-  FEM_DEVICE void entries(int row, const Take& take) const {
-    if (aggregate[row] >= 0) take(aggregate[row], 1.F);
-  }
+struct alignas(8) Entry {
+  int column;
+  float value;
 };
-
-template <class Source>
-struct CountEntries {
-  Source source;
-  Index* lengths;
-  FEM_DEVICE void operator()(Index row) const {
-    Index count = 0;
-    source.entries(static_cast<int>(row), [&](int, float) { ++count; });
-    lengths[row] = count;
-  }
-};
-
-template <class Source>
-struct StoreEntries {
-  Source source;
-  const Index* starts;
-  int first;
-  int* columns;
-  float* values;
-  FEM_DEVICE void operator()(Index row) const {
-    Index at = starts[row];
-    source.entries(static_cast<int>(row), [&](int column, float value) {
-      columns[at] = first + column;
-      values[at++] = value;
-    });
-  }
-};
-
-template <class Source>
-Rows<float> collect(const Part& part, const Source& source, int rows, int first, const Halo* halo) {
-  Rows<float> result;
-  result.starts = Buffer<Index>(part, (halo != nullptr ? halo->extent() : rows) + 1);
-  for_each(part, rows, CountEntries<Source>{source, result.starts.data()});
-  if (halo != nullptr) halo->refresh(result.starts.data());
-  result.lay_out(part);
-  for_each(
-      part, rows,
-      StoreEntries<Source>{source, result.starts.data(), first, result.columns.data(), result.values.data()});
-  if (halo != nullptr) halo->refresh_rows(result);
-  return result;
-}
 
 }  // namespace
 
 Rows<float> smoothed_prolongation(const Matrix& matrix, const Aggregates& aggregates, int first,
                                   float damping, float faint) {
-  const Smoothing smoothing{matrix.off_diagonal.view<float>(), matrix.weight.data(), aggregates.of_row.data(),
-                            damping, faint};
-  return collect(matrix.part(), smoothing, matrix.rows(), first, &matrix.halo);
-}
-
-Rows<float> plain_prolongation(const Part& part, const Aggregates& aggregates, int rows) {
-  return collect(part, Indicators{aggregates.of_row.data()}, rows, 0, nullptr);
+  const Part& part = matrix.part();
+  const Timed timed = matrix.off_diagonal.timed<float>(part, "smooth the interpolation", 24, 2);
+  const Index mean = matrix.off_diagonal.entries / larger(matrix.rows(), 1);
+  const Smoothing smoothing{matrix.off_diagonal.view<float>(),
+                            matrix.weight.data(),
+                            aggregates.of_row.data(),
+                            damping,
+                            faint,
+                            std::clamp(kMostOverMean * mean, kLongestSmoothed.begin, kLongestSmoothed.end)};
+  // Rows that fit in this are kept from the count, and only the others are worked out twice.
+  const Index room = std::clamp<Index>(mean / 2 + 2, 3, 12);
+  const Buffer<Entry> short_rows(part, room * matrix.rows());
+  Entry* const kept = short_rows.data();
+  Rows<float> result;
+  result.starts = Buffer<Index>(part, matrix.halo.extent() + 1);
+  Index* const start = result.starts.data();
+  for_each(part, matrix.rows(), [=] KEEL_KERNEL(Index row) {
+    Index count = 0;
+    smoothing.entries(static_cast<int>(row), [&](int column, float value) {
+      if (count < room) kept[row * room + count] = {column, value};
+      ++count;
+    });
+    start[row] = count;
+  });
+  matrix.halo.refresh(start);
+  result.lay_out(part);
+  int* const columns = result.columns.data();
+  float* const values = result.values.data();
+  for_each(part, matrix.rows(), [=] KEEL_KERNEL(Index row) {
+    Index at = start[row];
+    const Index count = start[row + 1] - at;
+    const auto store = [&](int column, float value) {
+      columns[at] = first + column;
+      values[at++] = value;
+    };
+    if (count > room) return smoothing.entries(static_cast<int>(row), store);
+    for (const Entry* entry = kept + row * room; entry < kept + row * room + count; ++entry)
+      store(entry->column, entry->value);
+  });
+  matrix.halo.refresh_rows(result);
+  return result;
 }
 
 Rows<float> transposed(const Part& part, const RowsView<float>& rows, int columns) {
+  const Timed timed(part, {"transpose", 2 * rows.bytes()});
   Buffer<uint32_t> groups(part, rows.entries);
   Buffer<uint32_t> items(part, rows.entries);
   uint32_t* const group = groups.data();

@@ -16,9 +16,6 @@ inline constexpr float kMostInterpolationWeight = 32;
 Rows<float> smoothed_prolongation(const Matrix& matrix, const Aggregates& aggregates, int first,
                                   float damping, float faint);
 
-/// The indicator vectors alone, for a graph that is all on this part.
-Rows<float> plain_prolongation(const Part& part, const Aggregates& aggregates, int rows);
-
 /// The transpose of `rows`, which have `columns` columns.
 Rows<float> transposed(const Part& part, const RowsView<float>& rows, int columns);
 

@@ -12,6 +12,8 @@ inline constexpr int kFreeSlot = -1;
 
 #ifdef __CUDACC__
 struct Team {
+  /// The loads that a member has under way at once.
+  static constexpr int kBatch = 4;
   static FEM_DEVICE int member() { return static_cast<int>(threadIdx.x); }
   static FEM_DEVICE int size() { return static_cast<int>(blockDim.x); }
   static FEM_DEVICE void meet() { __syncthreads(); }
@@ -22,14 +24,24 @@ struct Team {
     if (held == kFreeSlot) list[keel::atomic_add(count, 1)] = slot;
     return held == kFreeSlot || held == key;
   }
-  template <class T>
-  static FEM_DEVICE T add(T* place, T value) {
-    return keel::atomic_add(place, value);
+  /// Shared memory has no 64-bit atomic addition, but for a loop that retries. Every other 16 slots have
+  /// their halves swapped, so that each half's additions use all banks.
+  static FEM_DEVICE void add(Index* sums, int slot, Index term) {
+    auto* const halves = reinterpret_cast<uint32_t*>(sums + slot);
+    const int swapped = slot >> 4 & 1;
+    const auto low = static_cast<uint32_t>(term);
+    const uint32_t carry = keel::atomic_add(halves + swapped, low) > ~low ? 1 : 0;
+    keel::atomic_add(halves + (swapped ^ 1), static_cast<uint32_t>(term >> 32) + carry);
+  }
+  static FEM_DEVICE Index sum(const Index* sums, int slot) {
+    const auto bits = static_cast<uint64_t>(sums[slot]);
+    return static_cast<Index>((slot >> 4 & 1) != 0 ? bits << 32 | bits >> 32 : bits);
   }
   static FEM_DEVICE void raise(uint32_t* place, uint32_t value) { keel::atomic_max(place, value); }
 };
 #else
 struct Team {
+  static constexpr int kBatch = 1;
   static int member() { return 0; }
   static int size() { return 1; }
   static void meet() {}
@@ -43,10 +55,11 @@ struct Team {
     *count = listed + (held == kFreeSlot ? 1 : 0);
     return true;
   }
-  template <class T>
-  static T add(T* place, T value) {
-    return std::exchange(*place, *place + value);
+  /// It may wrap round in a table that has overflowed.
+  static void add(Index* sums, int slot, Index term) {
+    __builtin_add_overflow(sums[slot], term, sums + slot);
   }
+  static Index sum(const Index* sums, int slot) { return sums[slot]; }
   static void raise(uint32_t* place, uint32_t value) { *place = larger(*place, value); }
 };
 #endif
@@ -69,9 +82,9 @@ class RowTable {
 
   FEM_DEVICE int count() const { return state_->count; }
   /// If so, terms have been lost.
-  FEM_DEVICE bool overflowed() const { return state_->overflowed != 0; }
+  FEM_DEVICE bool overflowed() const { return keel::atomic_load(&state_->overflowed) != 0; }
   FEM_DEVICE int key(int i) const { return keys_[used_[i]]; }
-  FEM_DEVICE double sum(int i) const { return static_cast<double>(sums_[used_[i]]); }
+  FEM_DEVICE double sum(int i) const { return static_cast<double>(Team::sum(sums_, used_[i])); }
 
   /// The whole team calls this. Gives the power of two by which to multiply terms so that `count` of them fit
   /// in a sum, if none is above the greatest of the members' `magnitude`s.
@@ -88,13 +101,17 @@ class RowTable {
   FEM_DEVICE void add(int key, double term) const {
     const uint32_t mask = (1U << bits_) - 1;
     uint32_t slot = static_cast<uint32_t>(key) * 0x9e3779b1 >> (32 - bits_);
-    for (int probe = 0; probe < kMostProbes; ++probe, slot = (slot + probe) & mask) {
-      if (Team::claim(keys_, static_cast<int>(slot), key, used_, &state_->count)) {
-        Team::add(reinterpret_cast<uint64_t*>(sums_ + slot), static_cast<uint64_t>(static_cast<Index>(term)));
-        return;
-      }
+#ifdef __CUDACC__
+#pragma unroll 1
+#endif
+    for (int probe = 0; !Team::claim(keys_, static_cast<int>(slot), key, used_, &state_->count);
+         slot = (slot + ++probe) & mask) {
+      if (probe < kFewProbes) continue;
+      if (probe == kMostProbes) keel::atomic_store(&state_->overflowed, 1);
+      if (overflowed()) break;
     }
-    keel::atomic_store(&state_->overflowed, 1);
+    // Once terms are lost, any slot in use will do. With this one way out, a warp meets again before it adds.
+    Team::add(sums_, static_cast<int>(slot), static_cast<Index>(term));
   }
 
   /// The whole team calls this, and `take(rank, i)` is called once for each entry, with its rank among the
@@ -129,6 +146,7 @@ class RowTable {
   }
 
  private:
+  static constexpr int kFewProbes = 4;
   static constexpr int kMostProbes = 48;
 
   struct State {

@@ -129,31 +129,47 @@ void fill_gradients(const Mesh& mesh, CellsView<Corners> elements, const double*
   });
 }
 
-}  // namespace
-
-Buffer<Index> assemble_pattern(const Mesh& mesh) {
-  Buffer<Index> starts(mesh.part, mesh.free_nodes.size() + 1);
-  mesh.with_elements([&](auto elements) { count_entries(mesh, elements, starts.data()); });
-  starts_from_lengths(mesh.part, starts);
-  return starts;
+/// Declares a pass over the elements around each node, which also moves `more_bytes`.
+Timed timed_gathering(const Mesh& mesh, const char* name, Index more_bytes, double corner_operations) {
+  const auto corners = static_cast<double>(mesh.elements.nodes.size());
+  return {mesh.part,
+          {name, 8 * corners + static_cast<double>(16 * mesh.node_count + more_bytes),
+           corners * corner_operations, 64}};
 }
 
-Rows<double> assemble_matrix(const Mesh& mesh, const Buffer<Index>& starts, const Terms& terms) {
-  const Index entries = starts.at(starts.size() - 1);
+}  // namespace
+
+Pattern assemble_pattern(const Mesh& mesh) {
+  const Timed timed = timed_gathering(mesh, "assemble the pattern", 8 * mesh.free_nodes.size(), 0);
+  Pattern pattern{Buffer<Index>(mesh.part, mesh.free_nodes.size() + 1)};
+  mesh.with_elements([&](auto elements) { count_entries(mesh, elements, pattern.starts.data()); });
+  pattern.entries = starts_from_lengths(mesh.part, pattern.starts);
+  return pattern;
+}
+
+Rows<double> assemble_matrix(const Mesh& mesh, const Pattern& pattern, const Terms& terms) {
+  const Index entries = pattern.entries;
+  // Each corner works out its element's gradients, and a row of products.
+  const Timed timed = timed_gathering(mesh, "assemble the matrix",
+                                      8 * (mesh.coordinates.size() + pattern.starts.size()) + 12 * entries,
+                                      mesh.elements.corners == 3 ? 80 : 100);
   Rows<double> rows{{}, {}, Buffer<int>(mesh.part, entries), Buffer<double>(mesh.part, entries), entries};
   mesh.with_elements([&](auto elements) {
-    fill_entries(mesh, elements, starts.data(), terms, rows.columns.data(), rows.values.data());
+    fill_entries(mesh, elements, pattern.starts.data(), terms, rows.columns.data(), rows.values.data());
   });
   return rows;
 }
 
 Buffer<double> assemble_load(const Mesh& mesh, const Terms& terms) {
+  const Timed timed =
+      timed_gathering(mesh, "assemble the load", 8 * (mesh.coordinates.size() + mesh.free_nodes.size()), 28);
   Buffer<double> load(mesh.part, mesh.free_nodes.size());
   mesh.with_elements([&](auto elements) { fill_load(mesh, elements, terms, load.data()); });
   return load;
 }
 
 Buffer<double> at_unknowns(const Mesh& mesh, Coefficient nodal, double offset) {
+  const Timed timed = timed_each(mesh.part, "gather unknowns", mesh.free_nodes.size(), 20, 1);
   Buffer<double> result(mesh.part, mesh.free_nodes.size());
   const int* const free_node = mesh.free_nodes.data();
   double* const unknown = result.data();
@@ -162,6 +178,7 @@ Buffer<double> at_unknowns(const Mesh& mesh, Coefficient nodal, double offset) {
 }
 
 Buffer<double> at_nodes(const Mesh& mesh, const double* unknowns, const Terms& terms) {
+  const Timed timed = timed_each(mesh.part, "scatter unknowns", mesh.node_count, 20, 1);
   Buffer<double> result(mesh.part, mesh.node_count);
   const int* const role = mesh.roles.data();
   double* const nodal = result.data();
@@ -174,6 +191,8 @@ Buffer<double> at_nodes(const Mesh& mesh, const double* unknowns, const Terms& t
 }
 
 Buffer<double> gradients_of(const Mesh& mesh, const double* nodal, Interval elements) {
+  const Timed timed =
+      timed_each(mesh.part, "gradients", elements.size(), 4 * mesh.elements.corners + 8 * mesh.axes, 70);
   Buffer<double> result(mesh.part, elements.size() * mesh.axes);
   mesh.with_elements([&](auto view) { fill_gradients(mesh, view, nodal, elements, result.data()); });
   return result;

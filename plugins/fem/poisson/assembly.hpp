@@ -23,9 +23,14 @@ struct Terms {
 };
 
 /// The starts of the matrix's rows. Each has its diagonal first.
-Buffer<Index> assemble_pattern(const Mesh& mesh);
+struct Pattern {
+  Buffer<Index> starts;
+  Index entries = 0;
+};
+
+Pattern assemble_pattern(const Mesh& mesh);
 /// The rows' columns and values; the result has no starts of its own.
-Rows<double> assemble_matrix(const Mesh& mesh, const Buffer<Index>& starts, const Terms& terms);
+Rows<double> assemble_matrix(const Mesh& mesh, const Pattern& pattern, const Terms& terms);
 Buffer<double> assemble_load(const Mesh& mesh, const Terms& terms);
 
 /// From the nodes to the unknowns, and back.

@@ -14,6 +14,7 @@ Cells read_cells(const Mesh& mesh, const char* name, int corners) {
   if (!part.input(name)) return cells;
   cells.nodes = Buffer<int>(part, given(part, name).view);
   cells.count = cells.nodes.size() / corners;
+  const Timed timed = timed_each(part, "list the cells at each node", cells.nodes.size(), 8);
   Buffer<uint32_t> groups(part, cells.nodes.size());
   cells.around = Buffer<uint32_t>(part, cells.nodes.size());
   int* const node = cells.nodes.data();
@@ -156,6 +157,8 @@ Mesh::Mesh(const Part& device_part, int index_base) : part(device_part), base(in
   coordinates = Buffer<double>(part, nodes);
   elements = read_cells(*this, "elements", static_cast<int>(cells.shape[cells.rank - 1]));
   facets = read_cells(*this, "flux_facets", elements.corners - 1);
+  const Timed timed(part, {"check the mesh", static_cast<double>(4 * elements.nodes.size() +
+                                                                 8 * coordinates.size() + 12 * node_count)});
   with_elements([&](auto view) {
     check_elements(*this, view);
     check_facets(*this, view);
@@ -167,6 +170,7 @@ Mesh::Mesh(const Part& device_part, int index_base) : part(device_part), base(in
 bool is_floating(const Mesh& mesh, Coefficient reaction) {
   const Part& part = mesh.part;
   if (reaction.values == nullptr && reaction.uniform > 0) return false;
+  const Timed timed = timed_each(part, "find floating bodies", mesh.elements.nodes.size(), sizeof(int));
   const Buffer<int> holds = filled(part, mesh.node_count, 0);
   int* const held = holds.data();
   const int* const body = mesh.bodies.data();

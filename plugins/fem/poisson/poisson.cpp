@@ -101,8 +101,7 @@ void Poisson::load() {
   for (const keel::Item& item : schema()) {
     if ((item.flags & KEEL_ITEM_RESTARTS) != 0 && part_.input(item.name)) keep(item.name);
   }
-  row_starts_ = assemble_pattern(*mesh_);
-  entries_ = row_starts_.at(row_starts_.size() - 1);
+  pattern_ = assemble_pattern(*mesh_);
   assemble();
 }
 
@@ -169,9 +168,9 @@ void Poisson::assemble() {
   const Terms now = terms();
   if (due_ == Due::matrix) {
     const bool floating = is_floating(*mesh_, now.reaction);
-    auto matrix = std::make_shared<Rows<double>>(assemble_matrix(*mesh_, row_starts_, now));
-    const RowsView<double> rows{row_starts_.data(),
-                                row_starts_.data() + 1,
+    auto matrix = std::make_shared<Rows<double>>(assemble_matrix(*mesh_, pattern_, now));
+    const RowsView<double> rows{pattern_.starts.data(),
+                                pattern_.starts.data() + 1,
                                 matrix->columns.data(),
                                 matrix->values.data(),
                                 static_cast<int>(mesh_->free_nodes.size()),
@@ -196,8 +195,8 @@ Index Poisson::advance(Index steps) {
 std::vector<Index> Poisson::shape(const std::string& output) const {
   if (output == "u") return {mesh_->node_count};
   if (output == "gradient") return {mesh_->elements.count, mesh_->axes};
-  if (output == "row_starts") return {row_starts_.size()};
-  if (output == "columns" || output == "values") return {entries_};
+  if (output == "row_starts") return {pattern_.starts.size()};
+  if (output == "columns" || output == "values") return {pattern_.entries};
   if (output == "rhs") return {mesh_->free_nodes.size()};
   return system_.shape(output);
 }
@@ -206,8 +205,8 @@ Buffer<double> Poisson::system_output(const std::string& output) const {
   Terms plain = terms();
   plain.offset = 0;
   if (output == "rhs") return assemble_load(*mesh_, plain);
-  if (output == "row_starts") return based_indices(*mesh_, row_starts_.view());
-  Rows<double> matrix = assemble_matrix(*mesh_, row_starts_, plain);
+  if (output == "row_starts") return based_indices(*mesh_, pattern_.starts.view());
+  Rows<double> matrix = assemble_matrix(*mesh_, pattern_, plain);
   return output == "values" ? std::move(matrix.values) : based_indices(*mesh_, matrix.columns.view());
 }
 

@@ -52,8 +52,7 @@ class Poisson {
   System system_;
   std::unique_ptr<Mesh> mesh_;
   Buffer<int> regions_;
-  Buffer<Index> row_starts_;
-  Index entries_ = 0;
+  Pattern pattern_;
   std::map<std::string, Kept> kept_;
   /// A host's replacing an input only marks this, so that several changes cost one assembly and need to agree
   /// only together.

@@ -45,11 +45,15 @@ template <class Tiles, class Functor>
 void for_each_tile(const Part& part, const Tiles& tiles, const Functor& functor,
                    int stream = KEEL_STREAM_COMPUTE) {
   const Block grid = tiles.grid();
+  const Index blocks = Index{grid[0]} * grid[1] * grid[2];
+  Index useful = blocks * Tiles::kThreads;
+  if constexpr (requires { tiles.useful_threads(); }) useful = tiles.useful_threads();
+  const Timed timed = Timed::launch<Functor>(part, useful, blocks * Tiles::kThreads, stream);
 #ifdef __CUDACC__
   constexpr uint32_t most_rows = 65535;
   for (uint32_t row = 0; row < grid[1]; row += most_rows) {
-    const dim3 blocks(grid[0], smaller(most_rows, grid[1] - row), grid[2]);
-    tile_kernel<<<blocks, Tiles::kThreads, 0, cuda_stream(part, stream)>>>(tiles, row, functor);
+    const dim3 some(grid[0], smaller(most_rows, grid[1] - row), grid[2]);
+    tile_kernel<<<some, Tiles::kThreads, 0, cuda_stream(part, stream)>>>(tiles, row, functor);
     check_cuda(cudaGetLastError(), "launch a kernel");
   }
 #else
@@ -67,7 +71,7 @@ void for_each_tile(const Part& part, const Tiles& tiles, const Functor& functor,
       }
     }
   };
-  part.launch(Index{grid[0]} * grid[1] * grid[2], task, stream);
+  part.launch(blocks, task, stream);
 #endif
 }
 
@@ -103,12 +107,14 @@ template <class Shape, class Functor>
 void for_each_run(const Part& part, const Shape& domain, Interval cells, const Functor& functor, int stream) {
   using Task = Runs<Shape, Functor>;
 #ifdef __CUDACC__
+  const Timed timed = Timed::launch<Functor>(part, 0, 0, stream);
   constexpr Index most = Index{1} << 38;  // A grid has fewer than 2^31 blocks.
   for (Index first = cells.begin; first < cells.end; first += most) {
     const Interval some = cells.overlap({first, first + most});
     keel::for_each(part, divide_up(some.size(), Task::kOnGpu), Task{domain, some, functor}, stream);
   }
 #else
+  const Timed timed = Timed::launch<Functor>(part, cells.size(), cells.size(), stream);
   part.launch(divide_up(cells.size(), Task::kOnCpu), Task{domain, cells, functor}, stream);
 #endif
 }
@@ -120,6 +126,7 @@ template <class Shape, int M, class Functor>
 void for_each_in_tiles(const Part& part, const Simplex<M>& domain, Interval cells, Index aligned,
                        const Functor& functor, int stream = KEEL_STREAM_COMPUTE) {
   if (cells.size() <= 0) return;
+  const Timed timed = Timed::launch<Functor>(part, 0, 0, stream);
   // Whole layers go by tiles, if there are enough to fill them, and the ragged ends by runs.
   const auto layer_of = [](Index index) { return static_cast<Index>(simplex_cell<M>(index)[M - 1]); };
   const auto start_of = [](Index layer) { return static_cast<Index>(simplex_size<M>(layer)); };

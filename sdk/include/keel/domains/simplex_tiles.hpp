@@ -71,6 +71,11 @@ class SimplexTiles {
         map_(map) {}
 
   Block grid() const { return map_.grid(); }
+  /// The threads that the cells would keep wholly busy.
+  Index useful_threads() const {
+    const uint64_t cells = simplex_size<M>(high_) - simplex_size<M>(low_);
+    return static_cast<Index>(divide_up<uint64_t>(cells, kSide * kSide * (M == 3 ? kSide : 1) / kThreads));
+  }
   /// False for a block that has no tile.
   KEEL_INLINE bool locate(const Block& block, Tile& tile) const { return map_.locate(block, tile); }
 
