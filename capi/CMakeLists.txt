@@ -1,4 +1,5 @@
-add_library(keel SHARED context_api.cpp solver_api.cpp steering_api.cpp)
+keel_as_one(shim shim context_api.cpp solver_api.cpp steering_api.cpp)
+add_library(keel SHARED ${shim})
 add_library(Keel::keel ALIAS keel)
 set_target_properties(keel PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_definitions(keel PRIVATE KEEL_VERSION="${PROJECT_VERSION}")

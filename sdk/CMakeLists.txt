@@ -7,11 +7,11 @@ target_compile_options(keel_plugin INTERFACE $<$<CONFIG:>:-O3>)
 target_include_directories(keel_plugin INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-add_library(keel_core OBJECT
-  core/arrays.cpp core/context.cpp core/device_list.cpp core/os.cpp core/registry.cpp core/seat.cpp
-  core/profiler.cpp core/report.cpp core/services.cpp core/settings.cpp core/solver.cpp core/solver_outputs.cpp
-  core/solver_state.cpp core/solver_steps.cpp core/speeds.cpp core/steering.cpp core/text.cpp
-   cpu/cpu_device.cpp cpu/late_queues.cpp exchange/exchange.cpp exchange/route.cpp)
+keel_as_one(devices devices core/context.cpp core/device_list.cpp core/os.cpp core/registry.cpp core/seat.cpp
+            core/speeds.cpp core/text.cpp cpu/cpu_device.cpp cpu/late_queues.cpp exchange/exchange.cpp exchange/route.cpp)
+keel_as_one(solvers solvers core/arrays.cpp core/profiler.cpp core/report.cpp core/services.cpp core/settings.cpp
+            core/solver.cpp core/solver_outputs.cpp core/solver_state.cpp core/solver_steps.cpp core/steering.cpp)
+add_library(keel_core OBJECT ${devices} ${solvers})
 target_include_directories(keel_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(keel_core PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(keel_core PUBLIC Keel::plugin

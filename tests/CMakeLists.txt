@@ -9,7 +9,8 @@ target_link_libraries(test_main PUBLIC Keel::keel doctest::doctest Threads::Thre
 
 function(add_suite name)
   cmake_parse_arguments(arg "" "" LIBRARIES ${ARGN})
-  add_executable(test_${name} ${arg_UNPARSED_ARGUMENTS})
+  keel_as_one(source ${name}_suite ${arg_UNPARSED_ARGUMENTS})
+  add_executable(test_${name} ${source})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_compile_options(test_${name} PRIVATE -O1)
   target_link_libraries(test_${name} PRIVATE test_main ${arg_LIBRARIES})

@@ -1,14 +1,24 @@
-add_library(keel_tools STATIC
-  bench/exchange.cpp bench/refire.cpp bench/step_time.cpp bench/ultrasound.cpp bench/ultrasound_case.cpp
-  bench/whole_commands.cpp
-  demo.cpp inspect.cpp
-  io/arrays.cpp io/hdf5.cpp io/npy.cpp io/picture.cpp io/system.cpp job/job.cpp job/json_file.cpp job/lists.cpp
-  kwave/format.cpp kwave/input_file.cpp kwave/task.cpp progress.cpp session.cpp
-  ultrasound/command.cpp ultrasound/flags.cpp ultrasound/result_file.cpp ultrasound/results.cpp)
-add_subdirectory(fem)
+add_library(keel_tools STATIC)
+function(add_tools name)
+  keel_as_one(source ${name} ${ARGN})
+  target_sources(keel_tools PRIVATE ${source})
+endfunction()
+
+add_tools(files io/arrays.cpp io/hdf5.cpp io/npy.cpp io/picture.cpp io/point_table.cpp io/points.cpp io/system.cpp)
+add_tools(sessions demo.cpp inspect.cpp long_run.cpp progress.cpp session.cpp)
+add_tools(benchmarks bench/exchange.cpp bench/refire.cpp bench/step_time.cpp bench/ultrasound.cpp
+          bench/ultrasound_case.cpp bench/whole_commands.cpp)
+add_tools(ultrasound job/job.cpp job/json_file.cpp job/lists.cpp kwave/format.cpp kwave/input_file.cpp kwave/task.cpp
+          ultrasound/command.cpp ultrasound/flags.cpp ultrasound/result_file.cpp ultrasound/results.cpp)
+add_tools(domains domains/bench.cpp domains/fractal.cpp domains/pairs.cpp)
+add_tools(fem fem/bench.cpp fem/fem_command.cpp fem/gmsh.cpp fem/groups.cpp fem/matrix_market.cpp fem/model.cpp
+          fem/solve_command.cpp fem/solving.cpp fem/vtu.cpp)
+add_tools(particles particles/bench.cpp particles/neighbors.cpp particles/npz.cpp)
+add_tools(run run/check_plugin.cpp run/checks.cpp run/problem.cpp run/run.cpp)
+find_package(ZLIB REQUIRED)
 target_include_directories(keel_tools PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(keel_tools PUBLIC Keel::keel HDF5::HDF5 fmt::fmt-header-only
-                      PRIVATE nlohmann_json::nlohmann_json PNG::PNG Threads::Threads ${CMAKE_DL_LIBS})
+                      PRIVATE nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH library_dir /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
 target_compile_definitions(keel_tools PRIVATE KEEL_MODULES_FROM_PROGRAM="${library_dir}/keel")
 
@@ -26,8 +36,5 @@ if(KEEL_MPI)
   target_link_libraries(keel_command_mpi PRIVATE MPI::MPI_CXX)
   install(TARGETS keel_command_mpi DESTINATION ${KEEL_MODULE_DIR} COMPONENT keel_mpi)
 endif()
-add_subdirectory(domains)
-add_subdirectory(particles)
-add_subdirectory(run)
 add_subdirectory(view)
 add_subdirectory(watch)

@@ -24,7 +24,8 @@ void Session::run(const Placement& placement, const std::function<void(Session&)
   const void* communicator = nullptr;
   if (placement.mpi) {
     if (!exists(module_path("command-mpi.so")))
-      throw std::runtime_error("--mpi needs MPI, and this Keel was built without it");
+      throw std::runtime_error(
+          "--mpi needs Keel's MPI modules (the package keel-mpi), which are not installed");
     session.mpi_ =
         static_cast<const MpiModule*>(load_symbol(module_path("command-mpi.so"), "keel_command_mpi"));
     std::tie(session.rank_, communicator) = session.mpi_->start();

@@ -93,7 +93,8 @@ Context::Context(ContextOptions options)
 void Context::open_network() {
   if (options_.mpi_comm == nullptr && options_.mpi_comm_fortran == nullptr) return;
   const auto path = os::module_directory() / "network-mpi.so";
-  if (!exists(path)) throw Error(KEEL_ERROR_UNAVAILABLE, "this Keel was built without MPI");
+  if (!exists(path))
+    throw Error(KEEL_ERROR_UNAVAILABLE, "Keel's MPI modules (the package keel-mpi) are not installed");
   const auto* module = static_cast<const NetworkModule*>(os::load_symbol(path, "keel_mpi_network"));
   network_ = module->open(options_.mpi_comm, options_.mpi_comm_fortran);
 }

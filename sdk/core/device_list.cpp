@@ -19,7 +19,8 @@ constexpr int kAnyGpu = -1;
 
 std::unique_ptr<Device> open_gpu(int index, int turn) {
   const auto module = os::module_directory() / "backend-cuda.so";
-  if (!exists(module)) throw Error(KEEL_ERROR_UNAVAILABLE, "this Keel was built without CUDA");
+  if (!exists(module))
+    throw Error(KEEL_ERROR_UNAVAILABLE, "Keel's CUDA modules (the package keel-cuda) are not installed");
   const auto* backend = static_cast<const CudaBackend*>(os::load_symbol(module, "keel_cuda_backend"));
   const int count = backend->count();
   if (count == 0 || index >= count) {

@@ -82,8 +82,7 @@ TEST_CASE_FIXTURE(Fixture, "an output goes only into an array of its shape, whol
   expect_refusal({"outside output `values`"}, [&] { solver.read_rows("values", {10, 13}, rows.data()); });
   const Shape swapped{2, 12};
   const keel_tensor tensor = keel::api::tensor_of(values.data(), swapped);
-  expect_refusal({"(2, 12)", "(12, 2)"},
-                 [&] { keel::api::check(keel_solver_read_output(solver.get(), "values", &tensor)); });
+  expect_refusal({"(2, 12)", "(12, 2)"}, [&] { solver.read("values", tensor); });
 }
 
 TEST_CASE_FIXTURE(Fixture, "an output is refused by an integer type that cannot hold it") {

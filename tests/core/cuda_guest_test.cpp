@@ -54,7 +54,7 @@ TEST_CASE_FIXTURE(Fixture, "arrays in device memory go in and out, with any stri
   CHECK((transposed[1] == values[12] && transposed[5] == values[1] && transposed[59] == values[59]));
 
   const keel_tensor target = on_device(memory.get(), shape);
-  keel::api::check(keel_solver_read_output(solver.get(), "values", &target));
+  solver.read("values", target);
   cudaMemcpy(values.data(), memory.get(), bytes, cudaMemcpyDeviceToHost);
   CHECK(values == transposed);
 
@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(Fixture, "Keel follows a stream that it is told to") {
   cudaLaunchHostFunc(
       stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(200)); }, nullptr);
   cudaMemcpyAsync(memory.get(), late.get(), bytes, cudaMemcpyDeviceToDevice, stream);
-  keel::api::check(keel_context_wait_stream(context.get(), 0, stream));
+  context.wait_stream(0, stream);
   CHECK(solver.lend("values", on_device(memory.get(), shape)).reset().read("values") == values);
 }
 

@@ -19,7 +19,7 @@ std::vector<double> random_values(Index count) {
 }
 
 /// Runs the probe on equal shares, so that the test knows who holds what.
-struct Fixture {
+struct EqualShares {
   static std::string evenly() {
     std::string list;
     for (const char letter : devices() + ",") list += letter == ',' ? "*1," : std::string(1, letter);
@@ -53,7 +53,7 @@ struct Fixture {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Fixture, "halos arrive, from beyond a neighbour too") {
+TEST_CASE_FIXTURE(EqualShares, "halos arrive, from beyond a neighbour too") {
   constexpr int steps = 3;
   // The widest rows take several pieces to stage; with two rows, some parts hold none.
   for (const auto& [rows, width, reach] :
@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Fixture, "halos arrive, from beyond a neighbour too") {
   }
 }
 
-TEST_CASE_FIXTURE(Fixture, "all-reduce combines in the order of the parts, and broadcast copies") {
+TEST_CASE_FIXTURE(EqualShares, "all-reduce combines in the order of the parts, and broadcast copies") {
   constexpr Index rows = 9;
   constexpr Index width = 5000;
   const std::vector<double> values = random_values(rows * width);
@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Fixture, "all-reduce combines in the order of the parts, and b
   }
 }
 
-TEST_CASE_FIXTURE(Fixture, "all-to-all takes uneven counts") {
+TEST_CASE_FIXTURE(EqualShares, "all-to-all takes uneven counts") {
   constexpr Index rows = 11;
   const std::vector<double> values = random_values(rows * 3);
   const keel::Partition owners = divide(rows);
@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(Fixture, "all-to-all takes uneven counts") {
   CHECK(run("reverse", values, rows) == expected);
 }
 
-TEST_CASE_FIXTURE(Fixture,
+TEST_CASE_FIXTURE(EqualShares,
                   "a send that does not match its receive is an error, and the context survives it") {
   const std::vector<double> values = random_values(16);
   expect_error(KEEL_ERROR_SOLVER, {"sent 1 x 8 bytes", "expected 1 x 16"},

@@ -136,9 +136,9 @@ TEST_CASE("Fortran's arrays count from 1, and can be replaced without a new plan
   Solver solver = simplex(context, 2, 4, false);
   std::vector<int32_t> indices{1, 6, 3};
   const std::vector<int32_t> pairs{1, 2, 2, 2, 3, 4};
-  keel::api::check(keel_solver_set_order(solver.get(), KEEL_ORDER_FORTRAN));
+  solver.set_order(KEEL_ORDER_FORTRAN);
   solver.set("base", 1).lend("indices", indices).lend("coordinates", pairs, {2, 3}).run();
-  keel::api::check(keel_solver_set_order(solver.get(), KEEL_ORDER_C));
+  solver.set_order(KEEL_ORDER_C);
   CHECK(solver.read<int32_t>("cell_coordinates") == std::vector{1, 2, 3, 4, 2, 3});
   CHECK(solver.read<int32_t>("cell_indices") == std::vector{1, 0, 6});
   indices = {2, 2, 4};

@@ -228,7 +228,7 @@ TEST_CASE("coefficients by element, and Fortran's conventions, give the same ans
     for (int& index : *indices) ++index;
   }
   Solver solver(Context(config()), "poisson");
-  keel::api::check(keel_solver_set_order(solver.get(), KEEL_ORDER_FORTRAN));
+  solver.set_order(KEEL_ORDER_FORTRAN);
   solver.set("index_base", 1)
       .lend("nodes", wall.mesh.nodes, {3, wall.mesh.node_count()})
       .lend("elements", wall.mesh.elements, {4, wall.mesh.element_count()});

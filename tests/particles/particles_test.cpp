@@ -490,7 +490,7 @@ TEST_CASE("the efficiency report names the kernels, with their bytes and threads
 
 TEST_CASE("Fortran's order and ids from 1, and the precision of the input") {
   Solver solver(Context(config()), "neighbors");
-  keel::api::check(keel_solver_set_order(solver.get(), KEEL_ORDER_FORTRAN));
+  solver.set_order(KEEL_ORDER_FORTRAN);
   const std::vector<float> points{0, 0, 1, 0, 3, 0, 7, 0};
   const std::vector<int> removed{2};
   solver.lend("positions", points, {2, 4}).lend("removed", removed).set("index_base", 1).set("k", 1).run();
@@ -498,7 +498,7 @@ TEST_CASE("Fortran's order and ids from 1, and the precision of the input") {
   std::vector<int> ids(4);
   const Shape shape{1, 4};
   const keel_tensor tensor = keel::api::tensor_of(ids.data(), shape);
-  keel::api::check(keel_solver_read_output(solver.get(), "ids", &tensor));
+  solver.read("ids", tensor);
   CHECK(ids == std::vector{3, -1, 1, 3});
 }
 

@@ -218,7 +218,7 @@ TEST_CASE_FIXTURE(Fixture, "Fortran order, indices from 1, and any strides give 
   keel_tensor tensor = keel::api::tensor_of(speed.data(), shape);
   tensor.strides = strides.data();
   tensor.byte_offset = sizeof(float) * (nx - 1) * ny * nz;
-  keel::api::check(keel_solver_set_order(solver.get(), KEEL_ORDER_FORTRAN));
+  solver.set_order(KEEL_ORDER_FORTRAN);
   solver.lend("c0", tensor).set("index_base", 1);
   std::array<std::vector<int32_t>, 4> lists;
   size_t next = 0;
@@ -236,7 +236,7 @@ TEST_CASE_FIXTURE(Fixture, "Fortran order, indices from 1, and any strides give 
     std::vector<double> values(output.second.size());
     const Shape lengths = solver.shape(output.first);
     tensor = keel::api::tensor_of(values.data(), lengths);
-    keel::api::check(keel_solver_read_output(solver.get(), output.first, &tensor));
+    solver.read(output.first, tensor);
     CHECK(largest_difference(values, output.second) == 0);
   }
 }

@@ -9,7 +9,7 @@ namespace {
 
 using std::numbers::pi;
 constexpr double kWavenumber = 2 * pi * 500e3 / 1500;
-constexpr double kSpacing = 0.5e-3;
+constexpr double kCell = 0.5e-3;
 constexpr double kDiameter = 14e-3;
 
 /// For a unit drive, at a point `ahead` of the element's centre and `aside` of its axis. A radius of 0 is
@@ -41,7 +41,7 @@ double error_of(const Shape& grid, const std::vector<double>& position, const st
   solver.set("Nx", grid[2])
       .set("Ny", grid[1])
       .set("Nz", grid[0])
-      .set("dx", kSpacing)
+      .set("dx", kCell)
       .set("c0", 1500)
       .set("rho0", 1000);
   solver.set("geometry", grid[0] == 1 ? "axisymmetric" : "cartesian")
@@ -63,7 +63,7 @@ double error_of(const Shape& grid, const std::vector<double>& position, const st
     double ahead = 0;
     double squared = 0;
     for (size_t c = 0; c < position.size(); ++c) {
-      const double offset = static_cast<double>(index[c]) * kSpacing - position[c];
+      const double offset = static_cast<double>(index[c]) * kCell - position[c];
       ahead += offset * normal[c];
       squared += offset * offset;
     }

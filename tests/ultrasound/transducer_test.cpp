@@ -12,14 +12,14 @@ namespace {
 
 using keel::api::Steering;
 using std::numbers::pi;
-constexpr double kSpacing = 2e-4;
+constexpr double kProbeSpacing = 2e-4;
 
 /// 16 elements along y, in 60 x 48 points of water.
 struct Probe {
   Probe() {
     solver.set("Nx", 60)
         .set("Ny", 48)
-        .set("dx", kSpacing)
+        .set("dx", kProbeSpacing)
         .set("Nt", 300)
         .set("c0", 1500)
         .set("rho0", 1000)
@@ -132,7 +132,7 @@ TEST_CASE_FIXTURE(Probe, "receivers interpolate a field, and average it over an 
   const auto wave = [](double x, double y) { return std::cos(4000 * x + 3000 * y); };
   std::vector<double> start;
   for (int y = 0; y < 48; ++y) {
-    for (int x = 0; x < 60; ++x) start.push_back(wave(x * kSpacing - 1e-3, y * kSpacing));
+    for (int x = 0; x < 60; ++x) start.push_back(wave(x * kProbeSpacing - 1e-3, y * kProbeSpacing));
   }
   const std::vector<double> origin{-1e-3, 0};
   const std::vector<double> points{3.33e-3, 4.05e-3, 5e-3, 2e-3};
@@ -185,6 +185,8 @@ TEST_CASE_FIXTURE(Probe,
 
   solver.set("element_delay", 1e-7).reset();
   expect_error(KEEL_ERROR_STATE, {"streaming", "p_elements"}, [&] { solver.run(); });
+  solver.end_stream("p_elements").run();
+  CHECK(listener.heard == whole);
 }
 
 TEST_CASE_FIXTURE(Probe, "a focus moved in mid-run settles to the field of a run that always had it") {
@@ -234,7 +236,7 @@ TEST_CASE("a gain from some step on is the same as a signal scaled from that sam
         Solver solver = ultrasound(context);
         solver.set("Nx", 16)
             .set("Ny", 12)
-            .set("dx", kSpacing)
+            .set("dx", kProbeSpacing)
             .set("Nt", 24)
             .set("c0", 1500)
             .set("rho0", 1000);

@@ -1,4 +1,5 @@
 #include "bench/step_time.hpp"
+#include "bench/timing.hpp"
 
 #include "kwave/input_file.hpp"
 
@@ -27,12 +28,11 @@ StepTime time_step(const Session& session, const UltrasoundCase& problem, const 
     return clock.seconds() / static_cast<double>(steps);
   };
   const int64_t steps = std::clamp<int64_t>(std::llround(bench.seconds / 3 / timed(4)), 2, most_steps / 4);
-  std::array times{timed(steps), timed(steps), timed(steps)};
-  std::sort(times.begin(), times.end());
+  const double seconds = median({timed(steps), timed(steps), timed(steps)});
   double bytes = 0;
   for (const keel_device_info& device : session.context().devices())
     bytes += static_cast<double>(device.used_bytes);
-  return {1e3 * times[1], 3 * steps, bytes / static_cast<double>(keel::api::element_count(problem.grid)),
+  return {1e3 * seconds, 3 * steps, bytes / static_cast<double>(keel::api::element_count(problem.grid)),
           solver.text("executor")};
 }
 

@@ -1,11 +1,10 @@
 // `keel bench ultrasound`: the step through the C API, and with a peer the whole command beside it.
 #include "bench/step_time.hpp"
+#include "bench/timing.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
-#include <fstream>
-#include <sstream>
 
 namespace tools {
 namespace {
@@ -22,12 +21,7 @@ CommandTime time_command(std::vector<std::string> words, int64_t steps, const Sc
   const std::string output = scratch / "output.h5";
   std::filesystem::remove(output);
   words.insert(words.end(), {"-o", output, "--benchmark", std::to_string(steps)});
-  const Stopwatch clock;
-  const int status = run_program(words, scratch / "log");
-  const double seconds = clock.seconds();
-  if (status != 0)
-    throw std::runtime_error(words[0] + " failed:\n" +
-                             (std::ostringstream() << std::ifstream(scratch / "log").rdbuf()).str());
+  const double seconds = seconds_of_program(words, scratch / "log");
   const hdf5::File file = hdf5::File::open(output);
   const double simulating = std::stod(file.attribute("simulation_phase_execution_time").value());
   return {1e3 * simulating / static_cast<double>(steps), seconds, file.dataset("p").read_all<float>()};

@@ -1,5 +1,6 @@
 // `keel bench maps`: the maps beside bounding boxes, and the solvers that are built on them, through the C
 // API.
+#include "bench/timing.hpp"
 #include "domains/commands.hpp"
 #include "io/system.hpp"
 
@@ -133,9 +134,7 @@ class Bench {
     round(unit);
     const int64_t count =
         unit * std::clamp<int64_t>(std::llround(seconds_ / 3 / round(unit)) / unit, 1, 10000);
-    std::array times{round(count), round(count), round(count)};
-    std::sort(times.begin(), times.end());
-    return 1e3 * times[1];
+    return 1e3 * median({round(count), round(count), round(count)});
   }
 
   double time_steps(Solver& solver, int64_t unit = 1) const {

@@ -1,6 +1,7 @@
 // `keel bench jacobi` and `keel bench fem`. Inputs are already on the first device, and times are through the
 // C API.
 #include "bench/device_array.hpp"
+#include "bench/timing.hpp"
 #include "fem/commands.hpp"
 #include "fem/model.hpp"
 #include "io/system.hpp"
@@ -19,19 +20,6 @@ using keel::api::Solver;
 
 constexpr double kTolerance = 1e-8;
 
-/// The median of a few runs, in milliseconds.
-template <class Work>
-double milliseconds(Work work) {
-  std::vector<double> times;
-  for (const Stopwatch all; times.size() < 3 ? all.seconds() < 1 : times.size() < 9 && all.seconds() < 0.1;) {
-    const Stopwatch clock;
-    work();
-    times.push_back(1e3 * clock.seconds());
-  }
-  std::ranges::sort(times);
-  return times[(times.size() - 1) / 2];
-}
-
 /// Named arrays in the memory of a context's first device.
 class DeviceArrays {
  public:
@@ -45,7 +33,7 @@ class DeviceArrays {
   template <class T>
   void add_output(const Solver& solver, const std::string& name) {
     const keel_tensor tensor = room<T>(name, solver.shape(name)).tensor();
-    keel::api::check(keel_solver_read_output(solver.get(), name.c_str(), &tensor));
+    solver.read(name, tensor);
   }
 
   keel_tensor operator[](const std::string& name) const { return arrays_.at(name).tensor(); }
@@ -77,7 +65,7 @@ struct System {
     mesh.lend_to(poisson);
     // The method with the least set-up of its own.
     poisson.set("source", 1).set("method", "jacobi").set("omega", 1).set("reorder", "no").prepare();
-    assembly = milliseconds([&] { poisson.prepare(); });
+    assembly = median_milliseconds([&] { poisson.prepare(); });
     for (const char* indices : {"row_starts", "columns"}) csr.add_output<int>(poisson, indices);
     for (const char* reals : {"values", "rhs"}) csr.add_output<double>(poisson, reals);
     rows = csr["rhs"].shape[0];
@@ -99,10 +87,10 @@ struct System {
 /// Milliseconds a step, of a solver that does not come to its end.
 double step_time(Solver& solver) {
   solver.prepare().advance(1);
-  const double rough = milliseconds([&] { solver.advance(1); });
+  const double rough = median_milliseconds([&] { solver.advance(1); });
   const int64_t steps = std::clamp<int64_t>(std::llround(50 / rough), 1, 256);
-  return milliseconds([&] { solver.reset().advance(1).advance(steps); }) / static_cast<double>(steps) -
-         milliseconds([&] { solver.reset().advance(1); }) / static_cast<double>(steps);
+  return median_milliseconds([&] { solver.reset().advance(1).advance(steps); }) / static_cast<double>(steps) -
+         median_milliseconds([&] { solver.reset().advance(1); }) / static_cast<double>(steps);
 }
 
 Solver jacobi(const Context& context, const System& system) {
@@ -126,8 +114,8 @@ void time_method(const Placement& placement, const System& system, const std::st
     Stopwatch clock;
     solver.prepare().run();
     const double first = 1e3 * clock.lap();
-    const double both = milliseconds([&] { solver.prepare().run(); });
-    const double again = milliseconds([&] { solver.lend("rhs", system.csr["rhs"]).run(); });
+    const double both = median_milliseconds([&] { solver.prepare().run(); });
+    const double again = median_milliseconds([&] { solver.lend("rhs", system.csr["rhs"]).run(); });
     const std::vector<int64_t> levels = solver.read<int64_t>("levels");
     std::string sizes;
     for (size_t i = 2; i < levels.size(); i += 2)

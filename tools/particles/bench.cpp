@@ -1,5 +1,6 @@
 // `keel bench particles`: wall-clock times of C API calls, with the particles already on the device.
 #include "bench/device_array.hpp"
+#include "bench/timing.hpp"
 #include "particles/commands.hpp"
 
 #include <fmt/format.h>
@@ -93,17 +94,11 @@ std::vector<float> make_cloud(const Case& test) {
   return cloud;
 }
 
-/// After one run to warm up: the median of at least three, in milliseconds.
-double median_time(const std::function<void()>& setup, const std::function<void()>& work) {
-  std::vector<double> times;
-  for (const Stopwatch all; times.size() < 4 || (times.size() < 32 && all.seconds() < 0.1);) {
-    setup();
-    const Stopwatch clock;
-    work();
-    times.push_back(1e3 * clock.seconds());
-  }
-  std::sort(times.begin() + 1, times.end());
-  return times[(times.size() + 1) / 2];
+/// In milliseconds, after one run to warm up.
+double warm_time(const std::function<void()>& setup, const std::function<void()>& work) {
+  setup();
+  work();
+  return median_milliseconds(work, setup);
 }
 
 class Trial {
@@ -137,7 +132,7 @@ class Trial {
   }
 
   std::string report() {
-    const double build = median_time([] {}, [&] { solver_.prepare(); });
+    const double build = warm_time([] {}, [&] { solver_.prepare(); });
     const double search = search_time();
     const std::string times = fmt::format("{:9.3f}{:9.3f}{:9.3f}", build, search, build + search);
     if (!test_.is("walk") && !test_.is("flight")) return times + fmt::format("{:9.3f}", read_time());
@@ -161,7 +156,7 @@ class Trial {
  private:
   keel_device device() const { return session_.context().devices()[0].device; }
   double search_time() {
-    return median_time([&] { solver_.reset(); }, [&] { solver_.run(); });
+    return warm_time([&] { solver_.reset(); }, [&] { solver_.run(); });
   }
 
   void sort_cloud() {
@@ -181,8 +176,7 @@ class Trial {
                                            : "ids";
     const DeviceArray result(device(), sums ? KEEL_FLOAT32 : KEEL_INT32, solver_.shape(name));
     const keel_tensor tensor = result.tensor();
-    return median_time([] {},
-                       [&] { keel::api::check(keel_solver_read_output(solver_.get(), name, &tensor)); });
+    return warm_time([] {}, [&] { solver_.read(name, tensor); });
   }
 
   /// Each step moves every particle a tenth of the spacing where it started: in a walk any way, and in flight

@@ -7,17 +7,8 @@ find_library(PUGIXML_LIBRARY NAMES libpugixml.a pugixml REQUIRED)
 target_include_directories(keel_tools SYSTEM PRIVATE ${Boost_INCLUDE_DIRS} ${STB_INCLUDE_DIR} ${PUGIXML_INCLUDE_DIR})
 target_link_libraries(keel_tools PRIVATE ${PUGIXML_LIBRARY})
 
-# add_as_one(<name> <source>...) compiles sources together, since their headers take most of the time.
-function(add_as_one name)
-  list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"  // NOLINT(bugprone-suspicious-include)\n")
-  string(JOIN "" includes ${ARGN})
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${includes}")
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_sources(keel_tools PRIVATE ${source})
-  set_property(SOURCE ${source} TARGET_DIRECTORY keel_tools PROPERTY COMPILE_DEFINITIONS KEEL_FONT="${KEEL_FONT}")
-endfunction()
-
-add_as_one(plots plot/canvas.cpp plot/chart.cpp profile/report.cpp profile/roofline.cpp)
-add_as_one(views view/command.cpp view/figure.cpp view/grid_files.cpp view/grid_picture.cpp view/mesh_picture.cpp
-           view/point_picture.cpp view/point_values.cpp view/region.cpp view/selection.cpp view/ultrasound_grids.cpp
-           view/vti.cpp view/vtu_file.cpp)
+add_tools(plots ../plot/canvas.cpp ../plot/chart.cpp ../profile/report.cpp ../profile/roofline.cpp)
+set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/plots.cpp TARGET_DIRECTORY keel_tools
+             PROPERTY COMPILE_DEFINITIONS KEEL_FONT="${KEEL_FONT}")
+add_tools(views command.cpp figure.cpp grid_files.cpp grid_picture.cpp mesh_picture.cpp point_picture.cpp
+          point_values.cpp region.cpp selection.cpp ultrasound_grids.cpp vti.cpp vtu_file.cpp)

@@ -1,5 +1,5 @@
 // `keel view`. A file's contents say what it is, not its name.
-#include "fem/scanner.hpp"
+#include "io/lower_case.hpp"
 #include "io/npy.hpp"
 #include "io/system.hpp"
 #include "view/drawings.hpp"

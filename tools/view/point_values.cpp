@@ -1,7 +1,7 @@
 #include "view/point_values.hpp"
 
-#include "fem/scanner.hpp"
 #include "io/elements.hpp"
+#include "io/lower_case.hpp"
 #include "io/point_table.hpp"
 #include "plot/numbers.hpp"
 #include "view/grid_files.hpp"

@@ -1,6 +1,7 @@
 #include "view/selection.hpp"
 
 #include "fem/scanner.hpp"
+#include "io/lower_case.hpp"
 
 namespace tools::view {
 namespace {

@@ -1,4 +1,4 @@
-target_sources(keel_tools PRIVATE ../long_run.cpp page.cpp)
+target_sources(keel_tools PRIVATE page.cpp)
 
 # The page's files become string literals when CMake configures, so that clang-tidy finds them too.
 set(page_files "")

@@ -253,11 +253,11 @@ KEEL_EXPORT keel_status keel_steering_create(keel_solver* solver, keel_steering*
 /* Accepts NULL. Drops the changes that are still queued, and lets a paused run go on. */
 KEEL_EXPORT void keel_steering_destroy(keel_steering* steering);
 
-/* These four do not block. A paused run waits inside `advance`, where it still takes changes and snapshots.
- */
+/* A paused run waits inside `advance`, and still takes changes and snapshots. These four do not block. */
 KEEL_EXPORT keel_status keel_steering_pause(keel_steering* steering);
 /* Pauses after `steps` more steps. */
 KEEL_EXPORT keel_status keel_steering_step(keel_steering* steering, int64_t steps);
+/* Lets a paused run go on. */
 KEEL_EXPORT keel_status keel_steering_resume(keel_steering* steering);
 /* Makes the present call of `advance`, or else the next, return KEEL_CANCELLED. */
 KEEL_EXPORT keel_status keel_steering_cancel(keel_steering* steering);

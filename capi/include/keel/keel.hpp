@@ -79,6 +79,9 @@ class Context {
   std::vector<keel_solver_info> solvers() const {
     return list(keel_context_solver_count, keel_context_solver_info, sized<keel_solver_info>());
   }
+  void wait_stream(int32_t device_id, void* stream) const {
+    check(keel_context_wait_stream(get(), device_id, stream));
+  }
 
  private:
   template <class Count, class Describe, class Info>
@@ -112,6 +115,12 @@ class Solver {
     std::vector<const keel_item*> found(count);
     for (int32_t i = 0; i < count; ++i) check(keel_solver_item(get(), i, &found[i]));
     return found;
+  }
+
+  Solver& set_order(int32_t order) {
+    check(keel_solver_set_order(get(), order));
+    order_ = order;
+    return *this;
   }
 
   Solver& set(const std::string& name, std::integral auto value) {
@@ -178,17 +187,23 @@ class Solver {
   Shape shape(const std::string& name) const { return shape_from(keel_solver_output_shape, get(), name); }
   keel_dtype type(const std::string& name) const { return fetch<keel_dtype>(keel_solver_output_type, name); }
 
+  /// Into the caller's own array, which may be on a GPU.
+  void read(const std::string& name, const keel_tensor& tensor) const {
+    check(keel_solver_read_output(get(), name.c_str(), &tensor));
+  }
+
   template <class T = float>
   std::vector<T> read(const std::string& name) const {
-    std::vector<T> values(element_count(shape(name)));
-    read_rows(name, {0, shape(name)[0]}, values.data());
+    const Shape lengths = shape(name);
+    std::vector<T> values(element_count(lengths));
+    read(name, tensor_of(values.data(), lengths));
     return values;
   }
 
   template <class T>
   void read_rows(const std::string& name, Interval rows, T* values) const {
     Shape lengths = shape(name);
-    lengths[0] = rows.size();
+    (order_ == KEEL_ORDER_C ? lengths.front() : lengths.back()) = rows.size();
     const keel_tensor tensor = tensor_of(values, lengths);
     check(keel_solver_read_rows(get(), name.c_str(), rows.begin, &tensor));
   }
@@ -199,6 +214,10 @@ class Solver {
     auto& inbox = listener_->inboxes.emplace_back(Listener::Inbox{listener_.get(), std::move(arrived)});
     check(keel_solver_set_progress(get(), Listener::call, listener_.get()));
     return then(keel_solver_stream_output(get(), name.c_str(), &ring, Listener::deliver, &inbox));
+  }
+
+  Solver& end_stream(const std::string& name) {
+    return then(keel_solver_stream_output(get(), name.c_str(), nullptr, nullptr, nullptr));
   }
 
   Solver& set_profiling(bool on) { return then(keel_solver_set_profiling(get(), on ? 1 : 0)); }
@@ -281,6 +300,7 @@ class Solver {
     return value;
   }
 
+  int32_t order_ = KEEL_ORDER_C;
   std::unique_ptr<Listener> listener_ = std::make_unique<Listener>();
   std::unique_ptr<keel_solver, decltype(&keel_solver_destroy)> handle_{nullptr, keel_solver_destroy};
 };

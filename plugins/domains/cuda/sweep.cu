@@ -8,11 +8,7 @@ namespace domains {
 namespace {
 
 constexpr int kMostThreads = 512;
-#if __CUDA_ARCH__ == 750
-constexpr int kResidentBlocks = 2;  // It holds only 1024 threads.
-#else
-constexpr int kResidentBlocks = 3;
-#endif
+constexpr int kResidentBlocks = keel::resident_blocks(kMostThreads, 3);
 /// A thread takes 16 bytes of a row, so a whole row is 2^3 threads wide.
 constexpr int kRowShift = 3;
 /// The rows that a thread can keep in its registers from step to step.

@@ -130,7 +130,8 @@ struct Pass {
 #ifdef __CUDACC__
 
 template <bool Shared>
-__global__ void __launch_bounds__(256, 5) galerkin_kernel(const __grid_constant__ Pass pass, Index* scratch) {
+__global__ void __launch_bounds__(256, keel::resident_blocks(256, 5))
+    galerkin_kernel(const __grid_constant__ Pass pass, Index* scratch) {
   extern __shared__ Index shared[];
   pass.run(Shared ? shared : scratch + blockIdx.x * pass.words(), {blockIdx.x, pass.count}, gridDim.x);
 }

@@ -20,6 +20,15 @@ inline void check_cuda(cudaError_t result, const char* action) {
   throw Error(status, std::string("CUDA failed to ") + action + ": " + cudaGetErrorString(result));
 }
 
+/// For `__launch_bounds__`: the `wanted` blocks on each multiprocessor, or as many as sm_75's 1024 threads
+/// allow.
+constexpr int resident_blocks([[maybe_unused]] int threads, int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+  if (threads * wanted > 1024) return 1024 / threads;
+#endif
+  return wanted;
+}
+
 /// A function of the driver, found at run time so that nothing links to it.
 template <class Function>
 Function driver_function(const char* name) {

@@ -141,7 +141,8 @@ inline constexpr int kFitWarps = 8;
 
 /// A block for each tree.
 template <class Real, class Item>
-__global__ void __launch_bounds__(kFitWarps* kWidth, sizeof(Real) == 4 ? 6 : 4)
+__global__ void __launch_bounds__(kFitWarps* kWidth,
+                                  resident_blocks(kFitWarps* kWidth, sizeof(Real) == 4 ? 6 : 4))
     fit_kernel(const __grid_constant__ Fitting<Real> fitting, const __grid_constant__ Item item) {
   __shared__ Node<Real> node;
   const Index tree = blockIdx.x;

@@ -254,7 +254,8 @@ class WarpWalk {
 };
 
 template <class Real, class Search>
-__global__ void __launch_bounds__(kSearchWarps* kWidth, Search::kBlocks)
+__global__ void __launch_bounds__(kSearchWarps* kWidth,
+                                  resident_blocks(kSearchWarps* kWidth, Search::kBlocks))
     search_kernel(const __grid_constant__ ForestView<Real> queries, const __grid_constant__ Search search) {
   const Particle<Real> query = queries.particle(warp_number() * kWidth + lane_number());
   if (__any_sync(kAllLanes, query.id != kNobody)) search(query);
