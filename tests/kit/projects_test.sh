@@ -22,9 +22,9 @@ case $1 in
     git -C keel add .
     git -C keel -c user.name=Test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm Keel
     cmake -S "$SOURCE/tests/kit/plain" -B build -Werror=dev "-DKEEL_URL=file://$PWD/keel"
-    # Compiling the library once more would take minutes, so of that only the plan is checked.
+    # Compiling the library once more would take long, so of that only the plan is checked.
     cmake --build build --target logistic_cpu CMakeFiles/host.dir/host.c.o
     ninja -C build -t commands host | tail -n 1 | grep -q 'libkeel\.so' || fail "The host does not link libkeel."
-    ninja -C build -t commands keel | grep -q -e '-O3.*core/solver\.cpp' || fail "Keel would not be optimised."
+    ninja -C build -t commands keel | grep -q -e '-O3.*sdk/solvers\.cpp' || fail "Keel would not be optimised."
     ;;
 esac

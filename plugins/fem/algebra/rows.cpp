@@ -30,6 +30,7 @@ Buffer<Index> group_items(const Part& part, Buffer<uint32_t>& groups, Buffer<uin
 
 Rows<double> gathered_rows(const Peers& peers, const Division& division, const Rows<double>& own) {
   const Part& part = peers.part();
+  const Timed timed(part, {"gather the rows"});
   const Division entries(peers, own.entries);
   const auto gather = [&]<class T>(const Buffer<T>& values, const Division& shares) {
     Buffer<T> all(part, peers.index() == 0 ? shares.total() : 0);

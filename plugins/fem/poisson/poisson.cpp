@@ -165,6 +165,8 @@ Terms Poisson::terms() const {
 }
 
 void Poisson::assemble() {
+  // A lack of memory may have stopped one part sooner than another.
+  due_ = static_cast<Due>(Peers::all(part_).combine<Index>({static_cast<Index>(due_)}, KEEL_REDUCE_MAX)[0]);
   const Terms now = terms();
   if (due_ == Due::matrix) {
     const bool floating = is_floating(*mesh_, now.reaction);
