@@ -29,5 +29,7 @@ void bench_refire(const Placement& placement);
 /// `grid` is the problem to predict for; empty for the default.
 void bench_exchange(Placement placement, const std::string& grid);
 void bench_commands(const Placement& placement, std::vector<std::string> sizes);
+/// Runs a benchmark that is a program of its own, and takes a device list.
+void bench_program(const Placement& placement, const std::string& program);
 
 }  // namespace tools

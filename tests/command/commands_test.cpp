@@ -62,6 +62,12 @@ TEST_CASE_FIXTURE(Workshop, "the exchange benchmark fits every transport, and ma
     CHECK_MESSAGE(says(outcome, text), outcome.log);
 }
 
+TEST_CASE_FIXTURE(Workshop, "the benchmark of whole commands runs each of them") {
+  const Outcome outcome = run({kKeel, "bench", "commands", "small", "--devices", devices()});
+  for (const char* command : {"ultrasound", "view", "fem", "solve", "neighbors", "pairs", "fractal"})
+    CHECK_MESSAGE(says(outcome, std::string("\n") + command + " "), outcome.log);
+}
+
 TEST_SUITE_END();
 
 }  // namespace test

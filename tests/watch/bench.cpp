@@ -1,5 +1,5 @@
 // What --watch costs: `keel ultrasound` alone, and with a client that fetches all that the page does.
-// Usage: bench_watch [CASE [STEPS [flags of keel ultrasound]]], with a case of `keel bench ultrasound`.
+// Usage: keel-bench-watch DEVICES [CASE [STEPS]], with a case of `keel bench ultrasound`.
 #include "bench/ultrasound_case.hpp"
 #include "session.hpp"
 #include "watched.hpp"
@@ -28,13 +28,14 @@ double simulation_seconds(const Background& command, const std::string& output) 
 }
 
 int compare(const Words& arguments) {
-  const tools::bench::UltrasoundCase problem(arguments.empty() ? "256x256x256" : arguments[0]);
-  const int64_t steps = arguments.size() > 1 ? std::stoll(arguments[1]) : 2000;
+  if (arguments.empty()) throw std::runtime_error("usage: keel-bench-watch DEVICES [CASE [STEPS]]");
+  const char* const usual = arguments[0].starts_with("cuda") ? "256x256x256" : "64x64x64";
+  const tools::bench::UltrasoundCase problem(arguments.size() > 1 ? arguments[1] : usual);
+  const int64_t steps = arguments.size() > 2 ? std::stoll(arguments[2]) : 2000;
   const tools::ScratchDirectory folder;
   problem.write(folder / "in.h5", steps);
-  Words words{"ultrasound", "-i", folder / "in.h5", "-o", folder / "out.h5"};
+  Words words{"ultrasound", "-i", folder / "in.h5", "-o", folder / "out.h5", "--devices", arguments[0]};
   for (const std::string& flag : problem.output_flags()) words.push_back("--" + flag);
-  if (arguments.size() > 2) words.insert(words.end(), arguments.begin() + 2, arguments.end());
 
   fmt::print("{:>10} {:>10} {:>7} {:>9}\n", "alone s", "watched s", "cost", "frames/s");
   for (int round = 0; round < 3; ++round) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "commands.hpp"
+#include "io/system.hpp"
 #include "placement_flags.hpp"
 
 namespace tools {
@@ -59,6 +60,15 @@ inline CLI::App& add_bench_command(CLI::App& app, Placement& placement) {
       [sizes, &placement] { bench_commands(placement, *sizes); })
       ->add_option("sizes", *sizes, "By default small, and large on a GPU or medium on a CPU")
       ->check(CLI::IsMember({"small", "medium", "large"}));
+
+  // These need Fortran and an HTTP client, and are built with the tests.
+  for (const auto& [name, help] :
+       {std::pair{"calls", "Time calls and whole features through C and through Fortran"},
+        std::pair{"watch", "Time a run with and without --watch"}}) {
+    const std::string program = this_program().parent_path() / (std::string("keel-bench-") + name);
+    if (std::filesystem::exists(program))
+      add(name, help, [program, &placement] { bench_program(placement, program); });
+  }
   return bench;
 }
 

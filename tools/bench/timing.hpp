@@ -29,12 +29,15 @@ inline double median_milliseconds(
   return median(times);
 }
 
+inline std::string text_of(const std::string& log) {
+  return (std::ostringstream() << std::ifstream(log).rdbuf()).str();
+}
+
 /// Throws, with what the program wrote to `log`, if it fails.
 inline double seconds_of_program(const std::vector<std::string>& words, const std::string& log) {
   const Stopwatch clock;
   if (run_program(words, log) == 0) return clock.seconds();
-  throw std::runtime_error(words[0] + " failed:\n" +
-                           (std::ostringstream() << std::ifstream(log).rdbuf()).str());
+  throw std::runtime_error(words[0] + " failed:\n" + text_of(log));
 }
 
 }  // namespace tools

@@ -146,4 +146,13 @@ void bench_commands(const Placement& placement, std::vector<std::string> sizes) 
   }
 }
 
+void bench_program(const Placement& placement, const std::string& program) {
+  std::string devices = placement.devices;
+  if (devices.empty())
+    Session::run(placement, [&](const Session& session) { devices = session.context().devices()[0].name; });
+  const ScratchDirectory scratch;
+  seconds_of_program({program, devices}, scratch / "log");
+  fmt::print("{}", text_of(scratch / "log"));
+}
+
 }  // namespace tools
