@@ -13,6 +13,11 @@ struct AlreadyReported {};
 
 }  // namespace
 
+int Placement::wanted_threads() const {
+  const char* const given = std::getenv("OMP_NUM_THREADS");
+  return threads == 0 && given != nullptr ? std::max(0, std::atoi(given)) : threads;
+}
+
 void Session::run(const Placement& placement, const std::function<void(Session&)>& body) {
   if (placement.mpi && (placement.oversight.watch || !placement.oversight.replay.empty())) {
     keel::refuse(
@@ -50,10 +55,7 @@ void Session::open_context(const Placement& placement, const void* communicator)
   keel_context_config config = keel::api::Context::on(placement.devices.c_str());
   config.transport = placement.transport.c_str();
   config.plugin_path = placement.plugin_path.c_str();
-  config.threads = placement.threads;
-  if (const char* threads = std::getenv("OMP_NUM_THREADS"); threads != nullptr && placement.threads == 0) {
-    config.threads = std::max(0, std::atoi(threads));
-  }
+  config.threads = placement.wanted_threads();
   config.mpi_comm = communicator;
   verbosity_ = leads() ? placement.verbosity : 0;
   config.log_data = &verbosity_;

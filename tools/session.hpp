@@ -28,6 +28,8 @@ struct Placement {
   int verbosity = 0;
   std::string plugin_path{};
   Oversight oversight{};
+
+  int wanted_threads() const;
 };
 
 /// What the optional module command-mpi.so exports, as `keel_command_mpi`.

@@ -14,6 +14,8 @@ constexpr double kPerDiagonalSlack = 100;
 constexpr double kHarmlessContrast = 1e4;
 /// A residual within this many roundings of |A| |x| + |b| is as good as any.
 constexpr double kFloor = 4 * DBL_EPSILON;
+/// A longer row's sum is rounded more often, in proportion.
+constexpr double kUsualWidth = 32;
 /// Unless it is above this, as when a singular matrix has sent x towards infinity.
 constexpr double kHighestFloor = 1e-4;
 
@@ -33,8 +35,9 @@ Sums<5> residual_norms(const Problem& problem, double* x, double* kept) {
   problem.matrix.halo.refresh(x);
   const Timed timed = problem.matrix.off_diagonal.timed<double>(
       problem.matrix.part(), "true residual", kept != nullptr ? 28 : 20, 2 * kNormOperations);
+  const SlicedView<double> a = problem.matrix.off_diagonal.view<double>();
   return problem.sums.total(row_fold<5, Sums<2>, Plus>(
-      problem.matrix.off_diagonal.view<double>(),
+      a,
       [=] KEEL_KERNEL(int /*row*/, int column, double value) {
         const double term = value * x[column];
         return Sums<2>{{term, fabs(term)}};
@@ -42,7 +45,8 @@ Sums<5> residual_norms(const Problem& problem, double* x, double* kept) {
       [=] KEEL_KERNEL(int i, const Sums<2>& beside) {
         const double residual = b[i] - (x[i] + beside.of[0]);
         const Sums<3> norms = norm_terms(residual, weight[i]);
-        const Sums<3> scale = norm_terms(fabs(b[i]) + fabs(x[i]) + beside.of[1], weight[i]);
+        const double roundings = larger(1.0, static_cast<double>(a.width(i)) / kUsualWidth);
+        const Sums<3> scale = norm_terms(fabs(b[i]) + fabs(x[i]) + roundings * beside.of[1], weight[i]);
         if (kept != nullptr) kept[i] = residual;
         return Sums<5>{{norms.of[0], norms.of[1], norms.of[2], scale.of[kTrue], scale.of[kPerDiagonal]}};
       }));
@@ -138,14 +142,17 @@ void Iteration::review(int verdict) {
                     : ", but the diagonal's wide range could hide a large error") +
                (done() < limit_ ? ", and it no longer falls. The matrix is singular, or too ill-conditioned"
                                 : ". Raise `max_iterations`") +
-               (settings_.method == "amg" ? "" : ", or try the method amg");
+               (settings_.method == "amg" ? ""
+                : done() < limit_         ? " for this method; try amg"
+                                          : ", or try the method amg");
 }
 
 Index Iteration::advance(Index steps) {
   const int first = done();
+  // Iterations that are queued past the end do nothing, and a report would count their bytes. All ranks must
+  // queue alike.
+  const bool profiling = problem_.matrix.peers.sum(problem_.matrix.part().info().profiling) > 0;
   while (!ended_ && done() - first < steps) {
-    // Iterations that are queued past the end do nothing, and a report would count their bytes.
-    const bool profiling = problem_.matrix.part().info().profiling != 0;
     const int batch = profiling ? std::clamp(done() / 32, 1, method_.batch()) : method_.batch();
     method_.queue(problem_, done(), static_cast<int>(smaller<Index>(batch, steps - (done() - first))));
     const Status status = status_.at(0);

@@ -72,7 +72,7 @@ Sparse::Sparse(const Part& part, keel::Workspace& memory)
   const auto entries = static_cast<double>(columns.size());
   const double held = system_.settings().expected_bytes(part, static_cast<double>(rows_), entries);
   const double copies = copy_bytes<int>(part, columns) + copy_bytes<double>(part, given(part, "values").view);
-  memory.expect(larger(held, copies + smaller(held, 14 * entries)));
+  memory.expect(larger(held, copies + smaller(2 * held, 18 * entries)));
 }
 
 void Sparse::load() {

@@ -77,15 +77,16 @@ bool Solver::advance(Index steps) {
     if (!batch) return false;
     if (*batch == 0) break;
     const Stopwatch clock;
-    steps -= take_steps(*batch);
+    const Index taken = take_steps(*batch);
+    steps -= taken;
     const double seconds = clock.seconds();
     publish_steps();
     const auto reports =
         context_->all_gather<BatchReport>({{seconds, !progress_ || progress_(done_, total_) ? 1 : 0}});
-    const auto size = static_cast<double>(*batch);
+    const auto size = static_cast<double>(taken);
     const double fitting =
         size * (steering_ ? kSteeredBatchSeconds : kBatchSeconds) / reports.front().seconds;
-    if (*batch == batch_) batch_ = static_cast<Index>(std::clamp(fitting, 1.0, 16 * size));
+    if (taken == batch_ || fitting < size) batch_ = static_cast<Index>(std::clamp(fitting, 1.0, 16 * size));
     if (std::ranges::count(reports, 0, &BatchReport::go_on) > 0) return false;
   }
   if (!shortfall_.empty()) throw Error(KEEL_ERROR_CONVERGENCE, shortfall_);
@@ -93,7 +94,7 @@ bool Solver::advance(Index steps) {
 }
 
 std::optional<Index> Solver::next_batch(Index steps) {
-  if (steering_ && steering_->closed()) steering_.reset();
+  if (steering_ && steering_->closed() && std::exchange(steering_, nullptr)->cancelled()) return std::nullopt;
   while (true) {
     Index wanted = std::min({steps, batch_, total_ - done_});
     // A step gives at most one row.
@@ -134,9 +135,9 @@ void Solver::apply(const Change& change) {
     }
     replace_input(item, std::move(array));
   }
-  if (done_ == planned_total_) return;
   total_ = planned_total_;
-  shortfall_.clear();
+  // With no steps left, only the plugin can say whether the run still falls short.
+  if (!std::exchange(shortfall_, {}).empty() && done_ == total_) take_steps(0);
 }
 
 std::shared_ptr<Steering> Solver::steer() {

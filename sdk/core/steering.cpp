@@ -78,6 +78,7 @@ void Steering::close() {
   immediate_.clear();
   scheduled_.clear();
   allowance_ = kUnlimited;
+  cancelled_ = cancelled_ && state_.advancing;
   closed_ = true;
   news_.notify_all();
 }
@@ -85,6 +86,11 @@ void Steering::close() {
 bool Steering::closed() const {
   const std::lock_guard lock(mutex_);
   return closed_;
+}
+
+bool Steering::cancelled() const {
+  const std::lock_guard lock(mutex_);
+  return cancelled_;
 }
 
 Steering::State Steering::state() const {

@@ -62,6 +62,8 @@ class Steering {
   // For the thread whose turn it is.
 
   bool closed() const;
+  /// Whether it was closed before the run had obeyed a cancel.
+  bool cancelled() const;
   void detach() { solver_ = nullptr; }
   void report(Index done, Index total, bool advancing);
 

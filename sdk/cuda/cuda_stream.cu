@@ -96,6 +96,7 @@ class CudaEvent final : public Event {
   }
 
   double seconds_since(Event& earlier) override {
+    const CurrentDevice scope(device_);
     wait_on_host();
     float milliseconds = 0;
     check_cuda(cudaEventElapsedTime(&milliseconds, static_cast<cudaEvent_t>(earlier.native()), event_),

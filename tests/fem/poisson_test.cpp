@@ -176,9 +176,9 @@ TEST_CASE("loads can be steered though never given, and a replay has the same bi
     steering.set("conductivity_by_region", keel::api::tensor_of(k.data(), {2}));
     steering.set("flux", -5);
     watch(4);
-    steering.set("tolerance", 0.5);
+    steering.set("tolerance", 1e-2);
     solver.run();
-    steering.set("tolerance", method == "jacobi" ? 0.4 : 1e-11);
+    steering.set("tolerance", method == "jacobi" ? 5e-3 : 1e-11);
     const Reals u = solver.run().read<double>("u");
     if (method != "jacobi") CHECK(relative_error(u, wall.exact(k, -5, 20)) < kSolverError);
 

@@ -328,6 +328,42 @@ TEST_CASE("a run ends at the rounding floor, or says that it has not converged")
   }
 }
 
+TEST_CASE("the rounding floor allows for a very long row") {
+  Entries star(90000);
+  for (int i = 0; i < 90000; ++i) {
+    if (i > 0) star.join(0, i, 1);
+    star.rows[i][i] += 0.01;
+  }
+  const Csr matrix = star.csr();
+  for (const char* method : {"cg", "amg"}) {
+    Solver solver = sparse(Context(config()), matrix, method);
+    const auto [least, most] = std::ranges::minmax(solver.run().read<double>("x"));
+    CHECK(least == doctest::Approx(100).epsilon(1e-6));
+    CHECK(most == doctest::Approx(100).epsilon(1e-6));
+  }
+}
+
+TEST_CASE("a looser tolerance ends a run that fell short, and steering stays prompt afterwards") {
+  const Csr matrix = laplacian(60, 60, 1).csr();
+  Solver solver = sparse(Context(config()), matrix, "jacobi");
+  keel::api::Steering steering(solver.set("max_iterations", 200).prepare());
+  CHECK(keel_solver_run(solver.get()) == KEEL_ERROR_CONVERGENCE);
+  steering.set("tolerance", 0.99);
+  CHECK(keel_solver_run(solver.get()) == KEEL_OK);
+
+  Solver other = sparse(Context(config()), matrix, "jacobi");
+  keel::api::Steering loosening(other.set("tolerance", 0.98).prepare());
+  const int64_t converged = other.run().steps_left().begin;
+  for (const double tolerance : {0.985, 0.99, 0.995}) {
+    loosening.set("tolerance", tolerance);
+    other.run();
+  }
+  loosening.set("tolerance", 1e-10);
+  other.on_progress([](int64_t /*done*/, int64_t /*total*/) { return false; });
+  CHECK(keel_solver_run(other.get()) == KEEL_CANCELLED);
+  CHECK(other.steps_left().begin <= 17 * converged);
+}
+
 TEST_CASE("a matrix whose rows sum to zero gets the solution with no mean") {
   const Context context(config());
   const Csr matrix = laplacian(11, 10, 9, true).csr();

@@ -201,6 +201,19 @@ TEST_CASE("the handle and its solver may end in either order") {
   expect_error(KEEL_ERROR_STATE, {"destroyed"}, [&] { late.shape("values"); });
 }
 
+TEST_CASE("a cancel outlasts its handle only during a run") {
+  Ring ring(5);
+  Steering(ring.solver).cancel();
+  auto steering = std::make_unique<Steering>(ring.solver.advance(1));
+  ring.solver.on_progress([&](int64_t /*done*/, int64_t /*total*/) {
+    if (steering) std::exchange(steering, nullptr)->cancel();
+    return true;
+  });
+  CHECK(keel_solver_run(ring.solver.get()) == KEEL_CANCELLED);
+  CHECK(ring.solver.steps_left().begin == 2);
+  CHECK(ring.solver.run().steps_left().begin == 5);
+}
+
 TEST_CASE("settings can be withdrawn, and an output tells its type") {
   Ring ring(5);
   const uint64_t plain = ring.solver.fingerprint();

@@ -14,6 +14,7 @@ std::vector<double> read_columns(const std::string& path, int64_t rows) {
 }  // namespace
 
 void solve_command(const Placement& placement, const SolveRequest& request) {
+  file_threads = placement.wanted_threads();
   std::future<CsrMatrix> reading = read_ahead(request.matrix, parse_matrix);
   Session::run(placement, [&](const Session& session) {
     keel::api::Solver solver = make_solver(session, "sparse", request.options);

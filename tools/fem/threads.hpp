@@ -8,8 +8,12 @@
 
 namespace tools {
 
+/// What the command was told by -t or OMP_NUM_THREADS, or 0. It is set before any file is read.
+inline size_t file_threads = 0;
+
 /// How many threads to read or write with, if there is enough work for `most`.
 inline size_t threads_for(size_t most) {
+  if (file_threads > 0) most = std::min(most, file_threads);
   return std::clamp<size_t>(most, 1, std::max(1U, std::thread::hardware_concurrency()));
 }
 

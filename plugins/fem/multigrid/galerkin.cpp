@@ -196,9 +196,10 @@ void fit_to_sample(const Part& part, Pass& pass) {
   const auto bits = [](Index entries) { return bits_for(kSlotsForEntry * entries / kSample); };
   pass.fine_bits = std::clamp(bits(found.fine_entries), 6, kFineBits);
   pass.coarse_bits = std::clamp(bits(found.entries), 5, kCoarseBits);
-  // With rows too long for these tables, the sample says little of the total.
-  pass.room =
-      found.deferred > 0 ? pass.most_entries : larger(pass.room, found.entries * rows / kSample * 9 / 8);
+  // With many rows too long for these tables, the sample says little of the total.
+  pass.room = found.deferred > kSample / 8
+                  ? pass.most_entries
+                  : larger(pass.room, found.entries * rows / (kSample - found.deferred) * 9 / 8);
 }
 
 /// Runs the pass until no row is left, or the result has too many entries. Gives their number.

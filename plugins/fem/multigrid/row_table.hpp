@@ -119,14 +119,14 @@ class RowTable {
   template <class Take>
   FEM_DEVICE void for_ranked(const Take& take) const {
     const int entries = count();
-#ifndef __CUDACC__
     // Counting is faster than sorting, but for the rare long row.
-    if (entries > 256) {
-      std::sort(used_, used_ + entries, [this](int a, int b) { return keys_[a] < keys_[b]; });
-      for (int i = 0; i < entries; ++i) take(i, i);
+    if (entries > kMostCounted) {
+      sort_used(entries);
+      for (int i = Team::member(); i < entries; i += Team::size()) take(i, i);
       return;
     }
-    int keys[256];
+#ifndef __CUDACC__
+    int keys[kMostCounted];
     for (int i = 0; i < entries; ++i) keys[i] = this->key(i);
     const auto key = [&](int i) { return keys[i]; };
 #endif
@@ -148,12 +148,29 @@ class RowTable {
  private:
   static constexpr int kFewProbes = 4;
   static constexpr int kMostProbes = 48;
+  static constexpr int kMostCounted = 256;
 
   struct State {
     int count;
     int overflowed;
     uint32_t exponent;
   };
+
+  /// A bitonic network in which every comparison ascends, so that it takes any number of entries.
+  FEM_DEVICE void sort_used(int entries) const {
+    for (int half = 1; half < entries; half *= 2) {
+      for (int gap = half; gap > 0; gap /= 2) {
+        for (int i = Team::member(); i < entries; i += Team::size()) {
+          const int other = i ^ (gap == half ? 2 * half - 1 : gap);
+          if (other < i || other >= entries || key(i) < key(other)) continue;
+          const int slot = used_[i];
+          used_[i] = used_[other];
+          used_[other] = slot;
+        }
+        Team::meet();
+      }
+    }
+  }
 
   FEM_DEVICE void release(Index slot) const {
     keys_[slot] = kFreeSlot;

@@ -191,8 +191,11 @@ Buffer<double> at_nodes(const Mesh& mesh, const double* unknowns, const Terms& t
 }
 
 Buffer<double> gradients_of(const Mesh& mesh, const double* nodal, Interval elements) {
+  const double nodes_each =
+      static_cast<double>(mesh.node_count) / static_cast<double>(larger<Index>(mesh.elements.count, 1));
   const Timed timed =
-      timed_each(mesh.part, "gradients", elements.size(), 4 * mesh.elements.corners + 8 * mesh.axes, 70);
+      timed_each(mesh.part, "gradients", elements.size(),
+                 4 * mesh.elements.corners + 8 * mesh.axes + 8 * (mesh.axes + 1) * nodes_each, 70);
   Buffer<double> result(mesh.part, elements.size() * mesh.axes);
   mesh.with_elements([&](auto view) { fill_gradients(mesh, view, nodal, elements, result.data()); });
   return result;
