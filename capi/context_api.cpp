@@ -15,7 +15,7 @@ ContextOptions options_of(const keel_context_config* given) {
   if (config.devices != nullptr) options.devices = config.devices;
   if (config.plugin_path != nullptr) options.plugin_path = config.plugin_path;
   if (config.cache_dir != nullptr) options.cache_dir = config.cache_dir;
-  if (config.transport != nullptr) options.transport = config.transport;
+  if (config.transport != nullptr && *config.transport != '\0') options.transport = config.transport;
   if (config.memory_budget != 0) options.pool.budget = config.memory_budget;
   options.threads = config.threads;
   options.check_seed = config.check_seed;

@@ -16,7 +16,7 @@ struct NearestJob : Question<Real> {
   /// Of a search that writes so many of the k columns.
   Timed::Cost cost(int columns) const {
     return search_cost("find nearest", this->forest, this->queries,
-                       kEntryBytes<Real> * columns * this->queries.size);
+                       kEntryBytes<Real> * columns * this->queries.size, columns);
   }
 };
 

@@ -82,7 +82,8 @@ std::string kernel_limit(const Report& report) {
       return "Idle threads" + lead + "has work for " + percent(worst.useful_share) +
              " of its threads; launch over a domain map.";
     case kLocality:
-      return "Latency" + lead + reach + "; look for scattered accesses, divergent branches and waits.";
+      return "Latency" + lead + reach +
+             "; look for scattered accesses, divergent branches, waits, and work beyond what it declares.";
     default: return "Kernels of undeclared cost" + lead + "is the slowest; declare its bytes and operations.";
   }
 }

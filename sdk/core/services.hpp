@@ -18,6 +18,7 @@ struct keel_part {
   bool estimating = false;
   /// Null unless the solver is being profiled.
   std::unique_ptr<keel::Profiler> profiler{};
+  std::optional<keel::ProfileTotals> last_profile{};
 
   int seat_index() const { return info.index - info.first_local; }
   /// `Arrays::copy`, with its traffic noted.

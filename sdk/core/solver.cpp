@@ -303,6 +303,7 @@ void Solver::prepare_if_due() {
 void Solver::set_profiling(bool on) {
   require_idle();
   for (keel_part& part : parts_) {
+    if (part.profiler) part.last_profile = part.profiler->totals();
     part.profiler = on ? std::make_unique<Profiler>(part.seat) : nullptr;
     part.info.profiling = on ? 1 : 0;
   }
@@ -312,9 +313,10 @@ Report Solver::profile(int seat) {
   if (seat < 0 || seat >= std::ssize(parts_))
     refuse("index is " + std::to_string(seat) + "; expected at least 0 and below " +
            std::to_string(parts_.size()));
-  if (!parts_[seat].profiler)
-    throw Error(KEEL_ERROR_STATE, "the solver is not being profiled; call keel_solver_set_profiling first");
-  return report_of(parts_[seat].profiler->totals(), context_->roofline(seat));
+  const keel_part& part = parts_[seat];
+  if (part.profiler) return report_of(part.profiler->totals(), context_->roofline(seat));
+  if (part.last_profile) return report_of(*part.last_profile, context_->roofline(seat));
+  throw Error(KEEL_ERROR_STATE, "the solver has not been profiled; call keel_solver_set_profiling first");
 }
 
 }  // namespace keel

@@ -2,6 +2,7 @@
 #include "core/solver.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstring>
 
@@ -26,6 +27,20 @@ keel_piece piece_of(keel_part& part, const std::string& name, Interval rows) {
   piece.struct_size = sizeof piece;
   check_plugin(part.type.read(part.instance, name.c_str(), rows.begin, rows.size(), &piece));
   return piece;
+}
+
+std::string rows_text(Interval rows) {
+  return "rows [" + std::to_string(rows.begin) + ", " + std::to_string(rows.end) + ")";
+}
+
+[[noreturn]] void reject_piece(const std::string& name, const std::string& fault) {
+  throw Error(KEEL_ERROR_SOLVER, "the plugin gave a wrong piece of output `" + name + "`: " + fault);
+}
+
+View view_of(const keel_piece& piece, const std::string& name) try {
+  return checked_view(piece.tensor, false, "its tensor");
+} catch (const Error& error) {
+  reject_piece(name, error.what());
 }
 
 /// How many of a window's rows lie before row `row` of the output.
@@ -201,18 +216,23 @@ void Solver::read_rows(const std::string& name, const View& target, const Window
     const auto in_output = [&](Index own) { return window.first[0] + own * window.stride[0]; };
     const Interval asked{in_output(row), in_output(smaller(row + most, rows) - 1) + 1};
     std::vector<std::string> parcels(spans_ranks ? parts_.size() : 0);
+    std::atomic<Index> given_rows = 0;
+    Index next = 0;
     on_parts([&](keel_part& part) {
       const keel_piece piece = piece_of(part, name, asked);
-      const auto misfit = [&] {
-        return Error(KEEL_ERROR_SOLVER, "the plugin gave a wrong piece of output `" + name + "`");
-      };
-      if (piece.next <= asked.begin || piece.next > asked.end) throw misfit();
-      if (part.seat_index() == 0) row = rows_before(window, piece.next);
+      if (piece.next <= asked.begin || piece.next > asked.end)
+        reject_piece(name, "`next` is " + std::to_string(piece.next) + " when asked for " + rows_text(asked));
+      if (part.seat_index() == 0) next = piece.next;
       if (piece.tensor.data == nullptr) return;
-      const View given = checked_view(piece.tensor, false, name);
+      const View given = view_of(piece, name);
       const Interval held{piece.first, piece.first + (given.rank > 0 ? given.shape[0] : 1)};
       const View model = whole.slice(0, held);
-      if (held.begin < asked.begin || held.end > piece.next || !given.fits(model)) throw misfit();
+      if (held.begin < asked.begin || held.end > piece.next || !given.fits(model)) {
+        reject_piece(name, "it has shape " + given.shape_text() + " from row " + std::to_string(held.begin) +
+                               "; expected some of " + rows_text({asked.begin, piece.next}) + " of " +
+                               whole.shape_text());
+      }
+      given_rows += held.size();
       const Interval span{rows_before(window, held.begin), rows_before(window, held.end)};
       if (span.size() == 0) return;
       const View source = through(window, given.shaped_like(model), held.begin, target.slice(0, span));
@@ -223,6 +243,13 @@ void Solver::read_rows(const std::string& name, const View& target, const Window
       std::memcpy(parcel.data(), &span, sizeof span);
       part.copy(packed_rows(target, span, parcel.data() + sizeof span), source);
     });
+    if (spans_ranks) {
+      for (const Index own : context_->all_gather<Index>({given_rows.exchange(0)})) given_rows += own;
+    }
+    if (given_rows < next - asked.begin)
+      reject_piece(name,
+                   "the parts gave " + std::to_string(given_rows) + " of " + rows_text({asked.begin, next}));
+    row = rows_before(window, next);
     if (!spans_ranks) continue;
 
     std::string mine;

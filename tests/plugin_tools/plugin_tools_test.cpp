@@ -157,8 +157,8 @@ TEST_CASE_FIXTURE(Bench, "check-plugin passes a sound plugin, and says what it c
   plugin("sound");
   expect_words(keel(0, {"check-plugin", "sound.cpu.so"}),
                {"not checked CUDA module", "each of 2,", "14 passed, 0 failed, 1 not checked"});
-  expect_words(keel(0, {"check-plugin", KEEL_TEST_PLUGINS "/probe.cpu.so", "--devices", "cpu"}),
-               {"`values` is required", "--set", "not checked leaks"});
+  expect_words(keel(1, {"check-plugin", KEEL_TEST_PLUGINS "/probe.cpu.so", "--devices", "cpu"}),
+               {"`values` is required", "--set", "not checked leaks", "no solver of"});
   expect_words(keel(1, {"check-plugin", "sound.cpu.so", "--set", "rat=1"}), {"did you mean `rate`?"});
   expect_words(keel(1, {"check-plugin", "sound.cpu.so", "--solver", "other"}), {"expected one of: decay"});
   expect_words(keel(1, {"check-plugin", "sound.cpu.so", "--devices", "gpu"}), {"`gpu` is unknown"});
@@ -184,6 +184,8 @@ TEST_CASE_FIXTURE(Bench, "check-plugin finds each fault") {
   expect("crash", "plain-run", "it crashed: Segmentation fault");
   expect("exit", "plain-run", "it exited with status 0");
   expect("hang", "plain-run", "it hung", {"--seconds", "1"});
+  expect("missing_row", "plain-run", "the parts gave 999 of rows [0, 1000)");
+  expect("no_lanes", "plain-run", "a wrong piece of output `values`");
   expect("first_rows", "life-cycle", "reading by rows");
   expect("kept_input", "life-cycle", "overwritten", {"--set", "start=start.npy", "--steps", "1"});
   expect("unwritten", "fresh-memory", "entry 1 of output `values` is 0, and in a plain run");

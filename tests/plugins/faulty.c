@@ -179,9 +179,10 @@ static keel_status read_rows(void* instance, const char* output, int64_t first, 
   const int64_t end = self->first + self->count;
   piece->next = first + count;
   piece->first = first > self->first ? first : self->first;
-  self->rows = (piece->next < end ? piece->next : end) - piece->first;
+  self->rows = (piece->next < end ? piece->next : end) - piece->first - has("missing_row");
   const int64_t skipped = has("first_rows") ? 0 : piece->first - self->first;
   if (self->rows > 0) piece->tensor = floats(self->values + skipped, &self->rows);
+  if (has("no_lanes")) piece->tensor.dtype.lanes = 0;
   return KEEL_OK;
 }
 

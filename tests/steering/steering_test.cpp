@@ -254,6 +254,8 @@ TEST_CASE("the report counts a plugin's kernels and traffic, whether or not it d
     CHECK(kernel("Smooth").useful_share == (gpu ? 3000.0 / 3072 : 1));
     CHECK(profile.bytes_to_host == (gpu ? sizeof(double) * 3000 : 0));
   }
+  const double seconds = ring.solver.profile().seconds;
+  CHECK(ring.solver.set_profiling(false).reset().run().profile().seconds == seconds);
   CHECK(ring.solver.set_profiling(true).profile().kernels.empty());
 }
 

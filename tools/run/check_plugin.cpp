@@ -157,7 +157,8 @@ std::string devices_for(const Placement& placement, const std::string& module) {
   }
 }
 
-void check_solver(Report& report, const Placement& placement, const CheckTask& task) {
+/// Returns whether it ran.
+bool check_solver(Report& report, const Placement& placement, const CheckTask& task) {
   fmt::print("Solver `{}`\n", task.solver);
   const auto question = [&](const Check& check) {
     return Question{check.name, [&, check](const Doing& doing) {
@@ -172,9 +173,10 @@ void check_solver(Report& report, const Placement& placement, const CheckTask& t
   }
   if (report.ask_all({question({"schema", check_schema}), question({"plain-run", check_plain_run})})) {
     report.ask_all(further);
-    return;
+    return true;
   }
   for (const Question& left_out : further) report.add(left_out.name, {kUnchecked, "it needs a plain run"});
+  return false;
 }
 
 }  // namespace
@@ -213,11 +215,13 @@ void check_plugin(Placement placement, CheckTask task) {
   if (has_twin && devices.find("cuda") == std::string::npos)
     report.add("GPU", {kUnchecked, "these checks run on " + devices + ", so its kernels for GPUs do not"});
   placement.devices = devices;
+  bool ran = false;
   for (const std::string& solver : solvers) {
     task.solver = solver;
-    check_solver(report, placement, task);
+    ran |= check_solver(report, placement, task);
   }
   report.close(task.file);
+  require(ran, "no solver of " + task.file + " ran, so too little was checked");
 }
 
 }  // namespace tools

@@ -321,6 +321,9 @@ std::string check_schema(Trial& trial) {
 std::string check_plain_run(Trial& trial) {
   Solver solver = trial.posed();
   try {
+    trial.doing("estimating, where the constructor runs dry and its memory is null");
+    solver.estimate();
+    trial.doing("");
     solver.prepare();
   } catch (const keel::Error& error) {
     if (error.status() != KEEL_ERROR_ARGUMENT) throw;

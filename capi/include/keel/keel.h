@@ -287,7 +287,8 @@ KEEL_EXPORT keel_status keel_steering_set_input(keel_steering* steering, const c
                                                 const keel_tensor* tensor, int64_t step);
 
 /* An entry of the log. The caller sets `struct_size`. What it points to lives as long as the handle.
- * To replay a run, prepare the same problem and queue each entry for its step: that gives the same bits. */
+ * To replay a run, prepare the same problem and queue each entry for its step: that gives the same bits. The
+ * log does not mark `reset` or `prepare`: take the entries of one run. */
 typedef struct keel_change {
   size_t struct_size;
   int64_t step; /* The steps that were done when it was applied. */
@@ -312,7 +313,8 @@ KEEL_EXPORT keel_status keel_steering_snapshot(keel_steering* steering, const ch
 
 /* ---- The efficiency report ---- */
 
-/* Starts timing the solver's kernels and transfers afresh, or stops. Off, the default, costs nothing. */
+/* Starts timing the solver's kernels and transfers afresh, or stops and keeps the report. Off, the default,
+ * costs nothing. */
 KEEL_EXPORT keel_status keel_solver_set_profiling(keel_solver* solver, int32_t on);
 
 /* What a solver did on one device. The caller sets `struct_size`. */

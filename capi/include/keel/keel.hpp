@@ -1,6 +1,10 @@
 // Keel's C API with RAII and exceptions. Header only; see keel.h for the contract of each call.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "keel.hpp needs C++20; keel.h does not"
+#endif
+
 #include <keel/keel.h>
 #include <keel/error.hpp>
 #include <keel/view.hpp>

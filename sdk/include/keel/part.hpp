@@ -39,9 +39,9 @@ class Part {
   }
 
   bool is_set(const std::string& name) const { return option(name).type != KEEL_TYPE_NONE; }
-  Index integer(const std::string& name) const { return required(name).integer; }
-  double real(const std::string& name) const { return required(name).real; }
-  std::string choice(const std::string& name) const { return required(name).text; }
+  Index integer(const std::string& name) const { return required(name, KEEL_TYPE_INT).integer; }
+  double real(const std::string& name) const { return required(name, KEEL_TYPE_REAL).real; }
+  std::string choice(const std::string& name) const { return required(name, KEEL_TYPE_CHOICE).text; }
 
   void resolve(const std::string& name, Index value) const { resolve(name, {KEEL_TYPE_INT, value, 0, ""}); }
   void resolve(const std::string& name, double value) const { resolve(name, {KEEL_TYPE_REAL, 0, value, ""}); }
@@ -139,9 +139,12 @@ class Part {
     return value;
   }
 
-  keel_value required(const std::string& name) const {
+  keel_value required(const std::string& name, int type) const {
     const keel_value value = option(name);
     if (value.type == KEEL_TYPE_NONE) refuse("option `" + name + "` is not set, and this problem needs it");
+    if (value.type != type && (value.type != KEEL_TYPE_INT || type != KEEL_TYPE_REAL))
+      throw Error(KEEL_ERROR_SOLVER,
+                  "the plugin reads option `" + name + "` as another type than its schema gives");
     return value;
   }
 

@@ -125,6 +125,7 @@ struct SavedRows {
 template <class Solver>
 class SolverClass {
   static constexpr bool kSaves = requires { &Solver::state_names; };
+  static constexpr bool kUpdates = requires(Solver & solver, const char* item) { solver.update(item); };
 
  public:
   static const keel_solver_class* table() {
@@ -136,7 +137,7 @@ class SolverClass {
                                          estimate,
                                          prepare,
                                          advance,
-                                         update,
+                                         kUpdates ? update : nullptr,
                                          reset,
                                          output_shape,
                                          read,
@@ -189,7 +190,7 @@ class SolverClass {
 
   static keel_status update(void* instance, const char* input) {
     return with(instance, [&](Instance& self) {
-      if constexpr (requires { self.solver.update(input); }) self.solver.update(input);
+      if constexpr (kUpdates) self.solver.update(input);
     });
   }
 

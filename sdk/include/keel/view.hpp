@@ -2,6 +2,7 @@
 #pragma once
 
 #include <keel/types.h>
+#include <keel/error.hpp>
 #include <keel/kernel.hpp>
 
 #include <initializer_list>
@@ -110,8 +111,10 @@ struct View {
     return a.rank == b.rank;
   }
 
-  /// The same elements with the axes of `model`, which this view must fit.
+  /// The same elements with the axes of `model`, which this view must fit, unless it is one value.
   View shaped_like(const View& model) const {
+    if (size() != 1 && !fits(model))
+      refuse("an array has shape " + shape_text() + "; expected " + model.shape_text());
     const View source = squeezed();
     View view{data, device, dtype, model.rank};
     for (int axis = 0, next = 0; axis < model.rank; ++axis) {

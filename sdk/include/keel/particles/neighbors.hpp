@@ -20,13 +20,17 @@ struct Neighbor {
   int slot;
 };
 
-/// For the efficiency report: a search that also writes `results` bytes.
+/// For the efficiency report: a search that also writes `results` bytes. Its operations depend on the data,
+/// so they are the least: each query's distances to one leaf, or to its `neighbors` if those are more.
 template <class Real>
 Timed::Cost search_cost(const char* name, const ForestView<Real>& forest, const ForestView<Real>& queries,
-                        double results = 0) {
+                        double results = 0, int neighbors = 0) {
   // Separate queries may need very little of the forest.
   const double boxes = forest.leaves == queries.leaves ? forest.box_bytes() : 0;
-  return over_slots(queries, name, queries.particle_bytes() + boxes + results);
+  Timed::Cost cost = over_slots(queries, name, queries.particle_bytes() + boxes + results);
+  cost.operations = 8.0 * queries.size * larger(neighbors, kWidth);
+  cost.bits = 8 * sizeof(Real);
+  return cost;
 }
 
 namespace detail {
