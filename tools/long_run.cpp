@@ -74,8 +74,13 @@ void LongRun::to_end(const Course& course) {
   solver_.on_progress({});
   if (failure) std::rethrow_exception(failure);
   if (!changes_) return;
-  changes_->end_run(solver_.steps_left().size() == 0, course.holds);
-  // Before the result, so that a failure to write that does not lose the work of steering.
+  const bool complete = solver_.steps_left().size() == 0;
+  changes_->end_run(complete);
+  // A checkpoint is of no use without its log, so that goes first.
+  if (!complete && !course.holds) save_log();
+}
+
+void LongRun::save_log() const {
   std::error_code absent;
   if (page_ || !std::filesystem::equivalent(oversight_.replay, log_path_, absent)) changes_->save(log_path_);
 }
@@ -122,6 +127,7 @@ std::string LongRun::steered() const { return changes_ ? changes_->names() : "";
 
 void LongRun::report() const {
   if (!session_.leads()) return;
+  if (changes_) save_log();
   if (!steered().empty()) fmt::print("Steered: {}. To repeat that, use --replay {}\n", steered(), log_path_);
   if (oversight_.profile || !oversight_.profile_stem.empty())
     report_profile(solver_, session_.context(), oversight_.profile_stem);

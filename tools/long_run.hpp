@@ -52,14 +52,14 @@ class LongRun {
   /// Goes on from a checkpoint of a prepared solver. If its run was `steered`, the log beside the output is
   /// followed up to the problem that `restore` accepts.
   void resume(bool steered, const std::function<void()>& restore);
-  /// Runs a prepared solver, and writes the log. Call it again for each further problem posed to the solver.
+  /// Runs a prepared solver. Call it once for each of the scene's `runs`.
   void to_end(const Course& course = {});
 
   /// The time spent stepping in the latest run, without pauses.
   double seconds() const { return seconds_; }
   /// The items that have been changed, with commas between.
   std::string steered() const;
-  /// Ends the command's output: where the log is, and the profile.
+  /// Call it once the result is written. It writes the log, says where that is, and reports the profile.
   void report() const;
 
  private:
@@ -67,6 +67,7 @@ class LongRun {
   bool advance(const Course& course, int64_t steps);
   bool on_progress(const Course& course, int64_t done, int64_t total);
   void restart(const Course& course);
+  void save_log() const;
 
   const Session& session_;
   const Oversight& oversight_;

@@ -249,6 +249,18 @@ TEST_CASE_FIXTURE(Desk, "each right-hand side has its own run in the log") {
   REQUIRE(command.finish() == 0);
   CHECK(Json::parse(file_text(path("steered.steering.json")))["runs"].size() == 2);
   check_replay(words, "steered");
+
+  const std::string kept = file_text(path("steered.steering.json"));
+  const Watched killed(placed(words));
+  killed.call("run");
+  wait_until("the last run", [&] { return killed.call("state")["holds"] == true; });
+  killed.signal(SIGTERM);
+  CHECK(killed.status() != 0);
+  CHECK(file_text(path("steered.steering.json")) == kept);
+
+  Json fewer = Json::parse(kept);
+  fewer["runs"].erase(1);
+  expect_failure(joined(words, {"--replay", write("fewer.json", fewer.dump())}), "it has 1 run; expected 2");
 }
 
 TEST_CASE_FIXTURE(Desk, "a rule and a search are steered and replayed") {

@@ -157,7 +157,7 @@ class Changes {
   }
 
   /// A replay that could not be followed is an error, for its result would pass for the logged one.
-  void end_run(bool complete, bool last) {
+  void end_run(bool complete) {
     const std::lock_guard lock(mutex_);
     std::vector<Change> changes = std::exchange(update(), {});
     ++restarts_;
@@ -166,9 +166,6 @@ class Changes {
       refuse_replay(fmt::format("the run ended at step {}, before the change to `{}` at step {}",
                                 solver_.steps_left().begin, pending->name, pending->step));
     }
-    if (complete && last && !script_.empty())
-      refuse_replay(
-          fmt::format("it has {} runs; expected {}", runs_.size() + 1 + script_.size(), runs_.size() + 1));
     for (const Change& change : changes) {
       const auto logged = [&](const Change& other) {
         return other.name == change.name && other.step == change.step;
@@ -263,6 +260,8 @@ class Changes {
   /// The first call must come before any change.
   void check_problem() {
     if (problem_.empty()) problem_ = fmt::format("{:016x}", solver_.fingerprint());
+    if (const size_t runs = runs_.size() + script_.size(); !source_.empty() && runs != scene_.runs)
+      refuse_replay(fmt::format("it has {} run{}; expected {}", runs, runs == 1 ? "" : "s", scene_.runs));
     if (wanted_problem_.is_null() || wanted_problem_ == problem_) return;
     refuse_replay(
         "it is the log of another problem; give the files and flags of the watched run, or take `problem` "

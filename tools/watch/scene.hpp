@@ -101,6 +101,8 @@ struct Scene {
 
   std::string solver;
   std::string output;
+  /// How many problems the command poses in turn.
+  size_t runs = 1;
   std::vector<View> views;
   std::optional<Trace> trace;
   /// Outputs of one value, shown as numbers.
