@@ -314,6 +314,14 @@ TEST_CASE_FIXTURE(Desk, "a log that cannot be followed is refused") {
   refused(making(R"({"step": 0, "name": "dirichlet_values", "value": [1, 2, 3]})"), "expected (2)");
   refused(making(R"({"step": 0, "name": "conductivity_by_region", "value": [1, -1]})"), "at step 0");
   refused(making(R"({"step": 500, "name": "tolerance", "value": 0.1})"), "before the change to `tolerance`");
+  const std::string at_0 = R"(, {"step": 0, "name": "tolerance", "value": 0.01})";
+  refused(making(R"({"step": 1, "name": "tolerance", "value": 0.1})" + at_0), "change 2 of run 1");
+  for (const char* restart :
+       {R"({"step": 1, "restart": true})", R"({"step": 1, "name": "guess", "value": 1})"}) {
+    Json log = making(restart + at_0);
+    log.update({{"format", "keel_steering"}, {"format_version", 1}, {"solver", "poisson"}});
+    run(joined(wall("restarted"), {"--replay", write("log.json", log.dump())}));
+  }
   expect_failure(joined(wall("out"), {"--watch", "--mpi"}), "leave out --mpi");
 }
 

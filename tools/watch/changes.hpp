@@ -113,7 +113,16 @@ class Changes {
         keel::refuse("its `runs` must be a list with a list of changes for each run");
       for (const Json& run : runs) {
         script_.emplace_back();
-        for (const Json& change : run) script_.back().push_back(read_change(change));
+        int64_t reached = 0;
+        for (const Json& entry : run) {
+          const Change& change = script_.back().emplace_back(read_change(entry));
+          if (change.step < reached) {
+            keel::refuse(fmt::format(
+                "change {} of run {}, {:.100}, follows one at step {}; list them in the order of their steps",
+                script_.back().size(), script_.size(), entry.dump(), reached));
+          }
+          reached = change.name.empty() || restarts_run(change.name) ? 0 : change.step;
+        }
       }
     } catch (const keel::Error& error) {
       refuse_replay(error.what());
@@ -273,6 +282,11 @@ class Changes {
     return found != items_.end() ? *found : nullptr;
   }
 
+  bool restarts_run(const std::string& name) const {
+    const keel_item* item = find(name);
+    return item != nullptr && (item->flags & KEEL_ITEM_RESTARTS) != 0;
+  }
+
   const Knobs* spread_of(const std::string& name) const {
     const auto found = scene_.knobs.find(name);
     return found != scene_.knobs.end() && !found->second.spread.empty() ? &found->second : nullptr;
@@ -299,7 +313,7 @@ class Changes {
       made_.push_back({change.step, change.name, value_of(change), refused ? change.refusal : ""});
       if (refused) continue;
       values_[change.name] = made_.back().value;
-      if ((find(change.name)->flags & KEEL_ITEM_RESTARTS) != 0) ++restarts_;
+      if (restarts_run(change.name)) ++restarts_;
     }
     return made_;
   }
