@@ -325,6 +325,13 @@ TEST_CASE_FIXTURE(Desk, "a log that cannot be followed is refused") {
   expect_failure(joined(wall("out"), {"--watch", "--mpi"}), "leave out --mpi");
 }
 
+TEST_CASE_FIXTURE(Desk, "a power has 10 dB to a decade, and an amplitude 20") {
+  const Json outputs = Watched(placed(ultrasound("out"))).call("description")["outputs"];
+  CHECK(outputs["intensity"]["decibels"] == 10);
+  CHECK(outputs["heat"]["decibels"] == 10);
+  CHECK(outputs["p_final"]["decibels"] == 20);
+}
+
 TEST_CASE_FIXTURE(Desk, "every solver command reports its profile") {
   for (const Words& words : {ultrasound("out"), wall("out"), carpet("out.npy"),
                              Words{"solve", write("a.mtx", kMarket), "-o", path("out")},

@@ -34,6 +34,9 @@ inline std::string percent(double share) {
   return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
 }
 
+/// Decibels for a factor of ten: 10 for a power, and 20 for an amplitude.
+inline double decibels_per_decade(std::string_view unit) { return unit.starts_with("W/") ? 10 : 20; }
+
 inline bool takes_prefix(std::string_view unit) {
   return unit == "m" || unit == "s" || unit == "Pa" || unit == "m/s" || unit.starts_with("W/");
 }

@@ -78,7 +78,7 @@ plot::Scale Figure::value_scale(std::vector<double>& values) {
   if (task_.decibels) {
     const double peak = std::max(-span.low, span.high);
     if (peak == 0) keel::refuse(what + " in decibels: it is 0 everywhere; leave out --db");
-    const double per_decade = unit_.starts_with("W/") ? 10 : 20;
+    const double per_decade = plot::decibels_per_decade(unit_);
     for (double& value : values) value = per_decade * std::log10(std::abs(value) / peak);
     span = {-kUsualDecibels, 0};
     unit = "dB re " + plot::quantity(peak, unit_);

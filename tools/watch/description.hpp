@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plot/colours.hpp"
+#include "plot/numbers.hpp"
 #include "watch/changes.hpp"
 
 namespace tools::watch {
@@ -28,6 +29,7 @@ inline void add_plain_views(Scene& scene, const keel::api::Solver& solver) {
 inline Json describe_item(const keel_item& item) {
   return {{"name", item.name},
           {"unit", item.unit},
+          {"decibels", plot::decibels_per_decade(item.unit)},
           {"help", item.help},
           {"form", item.form},
           {"option", item.role == KEEL_ROLE_OPTION},

@@ -100,13 +100,13 @@ function coloursOf({kind, values, width, height, step, centred}) {
     const fading = state.phase === 'running' && signed && range?.step < step ? 0.9 * range.peak : 0;
     range = {...now, signed, step, peak: Math.max(peak, fading)};
   }
-  const {name, unit} = shownOutput();
+  const {name, unit, decibels: perDecade} = shownOutput();
   const top = range.peak || 1;
   const decibels = $('decibels').checked;
   const linear = range.signed ? {low: -top, high: top} : range;
   const relative = {unit: `dB re ${quantity(top, unit)}`, low: -DECIBELS, high: 0};
   const scale = new Scale({name, unit, ...(decibels ? relative : linear)});
-  const shown = decibels ? value => 20 * Math.log10(Math.abs(value) / top) : value => value;
+  const shown = decibels ? value => perDecade * Math.log10(Math.abs(value) / top) : value => value;
   return {
     scale,
     smooth: range.signed,
