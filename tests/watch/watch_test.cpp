@@ -332,6 +332,13 @@ TEST_CASE_FIXTURE(Desk, "a power has 10 dB to a decade, and an amplitude 20") {
   CHECK(outputs["p_final"]["decibels"] == 20);
 }
 
+TEST_CASE_FIXTURE(Desk, "a derived option follows the one that is changed") {
+  const Watched command(placed(
+      {"run", "lennard_jones", "--set", "positions=0,0;1,0;0,1;2,2", "--out", "forces=" + path("out.npy")}));
+  command.change("sigma", "2");
+  wait_until("the new cutoff", [&] { return command.call("state")["values"]["cutoff"] == 5; });
+}
+
 TEST_CASE_FIXTURE(Desk, "every solver command reports its profile") {
   for (const Words& words : {ultrasound("out"), wall("out"), carpet("out.npy"),
                              Words{"solve", write("a.mtx", kMarket), "-o", path("out")},

@@ -40,15 +40,25 @@ inline Json describe_item(const keel_item& item) {
           {"restarts", (item.flags & KEEL_ITEM_RESTARTS) != 0}};
 }
 
-inline Json describe_control(const keel_item& item, const Scene& scene, const keel::api::Solver& solver) {
-  Json control = describe_item(item);
-  if (item.role == KEEL_ROLE_OPTION) {
-    // It may have no value.
+/// The present value of each live option that has one.
+inline Json live_options(const keel::api::Solver& solver) {
+  Json values = Json::object();
+  for (const keel_item* item : solver.items()) {
+    if (item->role != KEEL_ROLE_OPTION || (item->flags & KEEL_ITEM_LIVE) == 0) continue;
     keel::status_of([](const char*) {},
                     [&] {
-                      control["value"] = item.type == KEEL_TYPE_CHOICE ? Json(solver.text(item.name))
-                                                                       : Json(solver.real(item.name));
+                      values.emplace(item->name, item->type == KEEL_TYPE_CHOICE
+                                                     ? Json(solver.text(item->name))
+                                                     : Json(solver.real(item->name)));
                     });
+  }
+  return values;
+}
+
+inline Json describe_control(const keel_item& item, const Scene& scene, const Json& options) {
+  Json control = describe_item(item);
+  if (item.role == KEEL_ROLE_OPTION) {
+    if (options.contains(item.name)) control["value"] = options[item.name];
   } else if (const auto told = scene.knobs.find(item.name); told != scene.knobs.end()) {
     const Knobs& knobs = told->second;
     control.update(
@@ -61,6 +71,7 @@ inline Json describe(const Scene& scene, const keel::api::Solver& solver) {
   Json page{{"solver", scene.solver},     {"output", scene.output}, {"pointer", scene.pointer},
             {"readouts", scene.readouts}, {"views", Json::array()}, {"controls", Json::array()},
             {"outputs", Json::object()}};
+  const Json options = live_options(solver);
   if (scene.trace) page["trace"] = scene.trace->output;
   for (const View& view : scene.views)
     page["views"].push_back(
@@ -69,7 +80,7 @@ inline Json describe(const Scene& scene, const keel::api::Solver& solver) {
     if (item->role == KEEL_ROLE_OUTPUT) {
       page["outputs"][item->name] = describe_item(*item);
     } else if ((item->flags & KEEL_ITEM_LIVE) != 0) {
-      page["controls"].push_back(describe_control(*item, scene, solver));
+      page["controls"].push_back(describe_control(*item, scene, options));
     }
   }
   for (int level = 0; level < 256; ++level) {

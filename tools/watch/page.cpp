@@ -75,7 +75,8 @@ Json parsed(const std::string& body) {
 class ServedPage final : public Page {
  public:
   ServedPage(const Session& session, const keel::api::Solver& solver, const Scene& scene, Changes& changes)
-      : scene_(scene),
+      : solver_(solver),
+        scene_(scene),
         changes_(changes),
         steering_(changes.steering()),
         description_(describe(scene, solver)),
@@ -131,6 +132,7 @@ class ServedPage final : public Page {
     const Lock lock(mutex_);
     expected_ = total;
     seconds_ = seconds;
+    read_options();
     notice_interruption();
     // A call that is cut short does not tell whether the run has ended, so another must follow.
     changed_ |= reordered_;
@@ -179,6 +181,7 @@ class ServedPage final : public Page {
       // A solver that has failed has no trace to give, and that must not end the command.
       keel::status_of([](const char*) {}, [&] { gather(); });
     });
+    read_options();
     const int64_t after = steering_.state().steps_done;
     if (allowance_ != kUnlimited && steps > 0)
       allowance_ = more ? std::max<int64_t>(0, allowance_ - (after < before ? after : after - before)) : 0;
@@ -189,6 +192,12 @@ class ServedPage final : public Page {
     // A failed solver takes no change until it is reset.
     restart_ |= broken && changed_ && holds_;
     ++version_;
+  }
+
+  /// A change to one item may move an option that is derived from it.
+  void read_options() {
+    const int64_t logged = steering_.state().logged;
+    if (std::exchange(options_read_at_, logged) != logged) options_.update(live_options(solver_));
   }
 
   void restart(const Reins& reins) {
@@ -263,9 +272,10 @@ class ServedPage final : public Page {
                {"pace", pace_},
                {"holds", holds_},
                {"version", version_ + steps.logged},
-               {"values", changes_.values()},
+               {"values", options_},
                {"refusals", Json::object()},
                {"changes", Json::array()}};
+    state["values"].update(changes_.values());
     if (failure_ && ended_)
       keel::status_of([&](const char* reason) { state["failure"] = reason; },
                       [&] { std::rethrow_exception(failure_); });
@@ -324,6 +334,8 @@ class ServedPage final : public Page {
     return frame;
   }
 
+  /// Only for the solver's thread.
+  const keel::api::Solver& solver_;
   const Scene& scene_;
   Changes& changes_;
   Steering& steering_;
@@ -355,6 +367,9 @@ class ServedPage final : public Page {
   bool broken_ = false;
   int64_t expected_ = 0;
   double seconds_ = 0;
+  /// The live options, as they were after so many changes.
+  Json options_ = Json::object();
+  int64_t options_read_at_ = 0;
   /// Rises whenever the outputs may have changed, other than by a step.
   int64_t version_ = 0;
 

@@ -57,7 +57,8 @@ function showChanges() {
 }
 
 function showState(next) {
-  const logged = JSON.stringify(next.changes) !== JSON.stringify(state.changes);
+  const settings = ({changes, values}) => JSON.stringify([changes, values]);
+  const logged = settings(next) !== settings(state);
   state = next;
   const {phase, step, total} = state;
   const open = phase !== 'finishing' && phase !== 'gone';
