@@ -41,6 +41,7 @@ void solve_command(const Placement& placement, const SolveRequest& request) {
         .lend("values", matrix.values);
     LongRun run(session, solver, "sparse", request.output, {request.matrix, request.rhs, request.guess});
     show_solution(run.scene(), {.output = "x", .axes = {{"row", "", 1}}});
+    run.scene().keeps_inputs = true;
     run.scene().runs = columns.size() / rows;
     if (request.rhs.empty()) run.scene().tell("rhs", 1);
     // Each solution takes the place of its right-hand side.

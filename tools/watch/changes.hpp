@@ -156,10 +156,16 @@ class Changes {
     for (const Change& change : scheduled_) queue_logged(change, change.step);
   }
 
-  /// Goes back to step 0, with the changes made so far.
+  /// A change that fails half made costs the solver its plan.
+  bool has_plan() const {
+    return keel::status_of([](const char*) {}, [&] { solver_.fingerprint(); }) == KEEL_OK;
+  }
+
+  /// Goes back to step 0, with the changes made so far. Without a plan, the scene must keep its inputs.
   void restart() {
-    const int64_t step = solver_.steps_left().begin;
-    solver_.reset();
+    const bool planned = has_plan();
+    const int64_t step = planned ? solver_.steps_left().begin : made().back().step;
+    planned ? solver_.reset() : solver_.prepare();
     const std::lock_guard lock(mutex_);
     update().push_back({step, "", Json()});
     ++restarts_;

@@ -174,7 +174,7 @@ class ServedPage final : public Page {
       try {
         more = reins.advance(steps);
       } catch (const keel::Error& error) {
-        if (error.status() == KEEL_ERROR_DEVICE_LOST) throw;
+        if (error.status() == KEEL_ERROR_DEVICE_LOST || !(scene_.keeps_inputs || changes_.has_plan())) throw;
         failure = std::current_exception();
         broken = error.status() != KEEL_ERROR_CONVERGENCE;
       }

@@ -112,6 +112,8 @@ struct Scene {
   std::string pointer;
   /// Whether the run starts slowly enough to be seen.
   bool paced = true;
+  /// Whether every array lent to the solver outlasts the run, so that a plan that is lost can be made again.
+  bool keeps_inputs = false;
   /// Inputs that look like points, for views that the page makes.
   std::vector<keel::View> clouds;
 
