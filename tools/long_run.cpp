@@ -56,6 +56,7 @@ void LongRun::resume(bool steered, const std::function<void()>& restore) {
 
 void LongRun::to_end(const Course& course) {
   seconds_ = 0;
+  if (oversight_.watch && !page_) scene_.barred.merge(changes_->absent_inputs());
   if (changes_) changes_->begin_run();
   if (oversight_.watch && !page_) page_ = watch::open_page(session_, solver_, scene_, *changes_);
   solver_.on_progress([&](int64_t done, int64_t total) { return on_progress(course, done, total); });

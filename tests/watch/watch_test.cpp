@@ -339,6 +339,22 @@ TEST_CASE_FIXTURE(Desk, "a derived option follows the one that is changed") {
   wait_until("the new cutoff", [&] { return command.call("state")["values"]["cutoff"] == 5; });
 }
 
+TEST_CASE_FIXTURE(Desk, "inputs that cannot be accepted get no control") {
+  const auto controls = [&](const Words& words) {
+    const Watched command(placed(words));
+    CHECK(command.call("state")["changes"].empty());
+    const Json description = command.call("description");
+    std::set<std::string> names;
+    for (const Json& control : description["controls"]) names.insert(control["name"].get<std::string>());
+    return names;
+  };
+  using Names = std::set<std::string>;
+  CHECK(controls(ultrasound("out")) ==
+        Names{"element_apodisation", "element_delay", "element_pressure", "focus", "source_gain"});
+  CHECK(controls({"demo", "-o", path("out.png")}) == Names{"p_source_input", "source_gain"});
+  CHECK(controls(carpet("out.npy")) == Names{"rule"});
+}
+
 TEST_CASE_FIXTURE(Desk, "every solver command reports its profile") {
   for (const Words& words : {ultrasound("out"), wall("out"), carpet("out.npy"),
                              Words{"solve", write("a.mtx", kMarket), "-o", path("out")},

@@ -95,6 +95,26 @@ class Changes {
     return text;
   }
 
+  /// The live inputs that had to be given before the solver was prepared, and were not. Only the solver
+  /// knows, and it tells when it refuses a shape. No change may be waiting.
+  std::set<std::string> absent_inputs() {
+    constexpr uint32_t freedom = KEEL_ITEM_LIVE | KEEL_ITEM_RESIZABLE | KEEL_ITEM_STEERABLE;
+    const int64_t none = 0;
+    const size_t before = made().size();
+    for (const keel_item* item : items_) {
+      if (item->role == KEEL_ROLE_INPUT && (item->flags & freedom) == KEEL_ITEM_LIVE)
+        steering_.set(item->name, keel::api::tensor_of(&none, {0, 0, 0}));
+    }
+    solver_.advance(0);
+    const std::lock_guard lock(mutex_);
+    std::set<std::string> absent;
+    for (update(); made_.size() > before; made_.pop_back()) {
+      if (made_.back().refusal.find("only if it was given") != std::string::npos)
+        absent.insert(made_.back().name);
+    }
+    return absent;
+  }
+
   /// Reads a log to replay.
   void load(const std::string& path) {
     const Json log = job::read_json(source_ = path);

@@ -79,7 +79,7 @@ inline Json describe(const Scene& scene, const keel::api::Solver& solver) {
   for (const keel_item* item : solver.items()) {
     if (item->role == KEEL_ROLE_OUTPUT) {
       page["outputs"][item->name] = describe_item(*item);
-    } else if ((item->flags & KEEL_ITEM_LIVE) != 0) {
+    } else if ((item->flags & KEEL_ITEM_LIVE) != 0 && !scene.barred.contains(item->name)) {
       page["controls"].push_back(describe_control(*item, scene, options));
     }
   }

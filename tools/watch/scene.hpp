@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 
 namespace tools::watch {
@@ -108,6 +109,8 @@ struct Scene {
   /// Outputs of one value, shown as numbers.
   std::vector<std::string> readouts;
   std::map<std::string, Knobs> knobs;
+  /// Live inputs that this problem cannot take, and that get no control.
+  std::set<std::string> barred;
   /// The input that is a position on the axes of the views, and is set by a click there.
   std::string pointer;
   /// Whether the run starts slowly enough to be seen.

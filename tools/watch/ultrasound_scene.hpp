@@ -27,11 +27,15 @@ inline void add_ultrasound_views(Scene& scene, const keel::api::Solver& solver,
     focus->second.labels = vector.labels;
     focus->second.ranges = vector.ranges;
     scene.pointer = "focus";
+    scene.barred.insert("steering");
   }
   if (const auto steering = scene.knobs.find("steering"); steering != scene.knobs.end()) {
     steering->second.labels = vector.labels;
     steering->second.ranges.assign(dimensions, {-1, 1});
+    scene.barred.insert("focus");
   }
+  if (!shape_if_any(solver, "element_positions"))
+    scene.barred.insert({"element_apodisation", "element_delay", "focus", "steering"});
 
   std::erase_if(outputs, [](const std::string& name) { return name.ends_with("_final"); });
   outputs.insert(outputs.begin(), "p_final");
