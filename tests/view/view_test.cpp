@@ -227,6 +227,38 @@ TEST_CASE_FIXTURE(Studio, "an axisymmetric job's field is mirrored") {
   CHECK(shot.level(cell(6, 24), 0.5) == about(1));
 }
 
+TEST_CASE_FIXTURE(Studio, "a result that stopped at a checkpoint shows only the steps done") {
+  const std::string job = write("job.json", R"({
+    "Nx": 24, "Ny": 16, "dx": 0.001, "Nt": 60, "record_start": 15, "c0": 1500, "rho0": 1000, "frequency": 300e3,
+    "element_pressure": 1e5, "elements": [{"shape": "point", "position": [0.006, 0.008]}],
+    "outputs": ["p_elements"]})");
+  const std::string result = path("result.h5");
+  const Words part{"ultrasound",
+                   job,
+                   "-o",
+                   result,
+                   "--devices",
+                   "cpu",
+                   "--checkpoint_file",
+                   path("state"),
+                   "--checkpoint_timesteps",
+                   "12"};
+  REQUIRE_MESSAGE(keel(part) == 0, log());
+  expect_refusal({result}, {"no values", "unfinished at step 12 of 60"});
+  REQUIRE_MESSAGE(keel(part) == 0, log());
+  draw({result}, {"unfinished at step 24 of 60"});
+  REQUIRE(keel({"view", result, "--list"}) == 0);
+  check_said({"t 9 × element 1"});
+
+  {
+    // Steps 20 to 49 are recorded, and the first five of them hold 1.
+    const hdf5::File file = kwave_output(path("k.h5"), 20, 10, 1);
+    kwave::write_long(file, "t_index", 25);
+    kwave::write_array(file, "p", sampled(12, 30, 1, [](int, int t, int) { return t < 5; }), {1, 30, 12});
+  }
+  draw({path("k.h5")}, {"unfinished at step 25 of 50", "everywhere 1 Pa"});
+}
+
 TEST_CASE_FIXTURE(Studio, "a name stays text in an export") {
   hdf5::File::create(path("a.h5"), "").add("a\"<b>&", H5T_IEEE_F64LE, {8, 10, 20}).write(two_spikes().data());
   REQUIRE(keel({"view", path("a.h5"), "-o", path("out.vti")}) == 0);

@@ -107,7 +107,8 @@ size_t axis_to_slice(const Grid& grid, const Region& region) {
 
 Region choose_region(const Grid& grid, const Task& task, bool volume) {
   if (size_of(grid.whole()) == 0)
-    keel::refuse(fmt::format("`{}` of {} is empty: it has no values", grid.name, task.input));
+    keel::refuse(fmt::format("`{}` of {} is empty: it has no values{}", grid.name, task.input,
+                             grid.remark.empty() ? "" : " (" + grid.remark + ")"));
   std::vector<plot::Scale> scales;
   for (const Axis& axis : grid.axes) scales.push_back(scale_of(axis, {0, axis.count}));
   const std::vector<Selection> chosen = selections(task, scales);

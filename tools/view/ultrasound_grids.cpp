@@ -69,6 +69,8 @@ class Simulation {
     }
     if (!job && !solid) space_.insert(space_.begin(), Axis{});
     if (!job && file.has("sensor_mask_corners")) corners_ = kwave::read_longs(file, "sensor_mask_corners");
+    if (file.has("t_index") && kwave::read_long(file, "t_index") < kwave::read_long(file, "Nt"))
+      stopped_at_ = std::max<Index>(0, kwave::read_long(file, "t_index"));
   }
 
   void describe(Grid& grid) const {
@@ -92,14 +94,20 @@ class Simulation {
       axes = {{output.find("element") != std::string::npos ? "element" : "sensor"}};
     }
     if (series) axes.insert(axes.begin(), {"t", 0, "s", 0, positive("dt")});
+    if (stopped_at_) {
+      grid.remark += fmt::format("{}unfinished at step {} of {}", grid.remark.empty() ? "" : ", ",
+                                 *stopped_at_, kwave::read_long(file_, "Nt"));
+    }
     // k-Wave pads every dataset to three axes.
     while (axes.size() < grid.axes.size() && grid.axes[grid.axes.size() - axes.size() - 1].count == 1)
       axes.insert(axes.begin(), Axis{});
     if (axes.size() != grid.axes.size()) return;
     for (size_t i = 0; i < axes.size(); ++i) {
       axes[i].count = grid.axes[i].count;
-      if (series && axes[i].name == "t")
-        axes[i].first = axes[i].step * static_cast<double>(first_step(axes[i].count));
+      if (!series || axes[i].name != "t") continue;
+      const Index first = first_step(axes[i].count);
+      axes[i].first = axes[i].step * static_cast<double>(first);
+      if (stopped_at_) axes[i].count = std::clamp<Index>(*stopped_at_ - first, 0, axes[i].count);
     }
     grid.axes = axes;
   }
@@ -137,6 +145,8 @@ class Simulation {
   /// In C order. A job's lengths are not known.
   std::vector<Axis> space_;
   std::vector<int64_t> corners_;
+  /// The steps done, if the run waits at a checkpoint.
+  std::optional<Index> stopped_at_;
 };
 
 }  // namespace
