@@ -1,6 +1,7 @@
 // `keel view` and the efficiency report. Pictures are read back through their own frames and colour bars, and
 // compared with fields that are known in closed form.
 #include "kwave/format.hpp"
+#include "particles/npz.hpp"
 #include "plot/chart.hpp"
 #include "plot/mesh_cut.hpp"
 #include "profile/forms.hpp"
@@ -257,6 +258,21 @@ TEST_CASE_FIXTURE(Studio, "a result that stopped at a checkpoint shows only the 
     kwave::write_array(file, "p", sampled(12, 30, 1, [](int, int t, int) { return t < 5; }), {1, 30, 12});
   }
   draw({path("k.h5")}, {"unfinished at step 25 of 50", "everywhere 1 Pa"});
+}
+
+TEST_CASE_FIXTURE(Studio, "an archive's members that are not numbers are passed over") {
+  {
+    tools::NpzWriter archive(path("a.npz"));
+    for (const char* name : {"note", "field"}) {
+      archive.add(name, keel::dtype_of<float>(), {8, 10, 20});
+      archive.write(two_spikes().data(), 1600 * sizeof(float));
+    }
+    archive.finish();
+  }
+  std::string bytes = file_text(path("a.npz"));
+  const size_t type = bytes.find("'<f4'");
+  for (const char* other : {"'<U1'", "'|S4'", "'|O' ", "[('a'"})
+    draw({write("b.npz", bytes.replace(type, 5, other))}, {"field, ", "to 100"});
 }
 
 TEST_CASE_FIXTURE(Studio, "a name stays text in an export") {

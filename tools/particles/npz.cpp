@@ -34,6 +34,15 @@ uint64_t unpacked(std::string_view bytes, size_t offset, size_t width) {
   return value;
 }
 
+/// Whether an NPY file says that it holds text, dates, objects or records.
+bool holds_no_numbers(std::string_view npy) {
+  const std::string_view key = "'descr': ";
+  const size_t at = npy.substr(0, 128).find(key);
+  if (at == std::string_view::npos) return false;
+  // Such as '<U5', or a list of fields.
+  return npy.substr(at + key.size(), 3).find_first_of("[SUMmOV") != std::string_view::npos;
+}
+
 }  // namespace
 
 std::vector<std::pair<std::string, NpyArray>> read_npz(const std::string& path) {
@@ -52,7 +61,7 @@ std::vector<std::pair<std::string, NpyArray>> read_npz(const std::string& path) 
         unpacked(rest, 22, 4) == kWide ? unpacked(rest, extra + 4, 8) : unpacked(rest, 22, 4);
     if (start > rest.size() || length > rest.size() - start) break;
     const std::string name(rest.substr(fixed, extra - fixed));
-    if (name.ends_with(".npy")) {
+    if (name.ends_with(".npy") && !holds_no_numbers(rest.substr(start, length))) {
       arrays.emplace_back(
           name.substr(0, name.size() - 4),
           NpyArray(fmt::format("{} in {}", name, path), {{bytes, rest.data() + start}, length}, true));

@@ -11,7 +11,7 @@ namespace tools {
 
 inline constexpr std::string_view kZipMagic = "PK\3\4";
 
-/// The arrays, mapped into memory, by their names without ".npy".
+/// The arrays of numbers, mapped into memory, by their names without ".npy".
 std::vector<std::pair<std::string, NpyArray>> read_npz(const std::string& path);
 
 class NpzWriter {
