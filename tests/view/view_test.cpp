@@ -275,6 +275,16 @@ TEST_CASE_FIXTURE(Studio, "an archive's members that are not numbers are passed 
     draw({write("b.npz", bytes.replace(type, 5, other))}, {"field, ", "to 100"});
 }
 
+TEST_CASE_FIXTURE(Studio, "a coordinate is listed once, and other tables are refused by their kind") {
+  for (const std::string header : {"X,Y,Z,flux_x", "flux_x,x (mm),y (mm),z (mm)"}) {
+    REQUIRE(keel({"view", write("p.csv", header + "\n0,1,2,3\n"), "--list"}) == 0);
+    CHECK(log() == "x\ny\nz\nflux_x\n");
+  }
+  expect_refusal({write("x.mtx", "%%MatrixMarket matrix array real general\n2 1\n1\n2\n")},
+                 {"Matrix Market"});
+  expect_refusal({write("h.csv", "low,high,count\n0,1,7\n")}, {"histogram of keel pairs"});
+}
+
 TEST_CASE_FIXTURE(Studio, "a name stays text in an export") {
   hdf5::File::create(path("a.h5"), "").add("a\"<b>&", H5T_IEEE_F64LE, {8, 10, 20}).write(two_spikes().data());
   REQUIRE(keel({"view", path("a.h5"), "-o", path("out.vti")}) == 0);

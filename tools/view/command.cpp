@@ -140,6 +140,12 @@ void run(const Task& task) {
                  ": expected a result in HDF5, VTU, NPY or NPZ, or points as UTF-8 text; of a mesh, draw "
                  "keel fem's output");
   }
+  const bool matrix = lower_case(contents.substr(0, 20)).find("%matrixmarket") != std::string::npos;
+  if (matrix || contents.starts_with("low,high,count\n")) {
+    keel::refuse(
+        fmt::format("cannot draw {}: it is {}; save the values as NPY to draw them", task.input,
+                    matrix ? "a Matrix Market file" : "a histogram of keel pairs, and holds no points"));
+  }
   refuse_flags({{"--edges", task.edges}}, "points");
   view_scattered(task, "points", point_fields, draw_points);
 }
