@@ -77,6 +77,10 @@ TEST_CASE("a mesh long enough for several threads is read as a short one is") {
   CHECK(std::ranges::count(mesh.domain().regions, 1) == count / 2);
   expect_refusal({"line 70010", "element 30000 uses node 0"},
                  [&] { tools::parse_gmsh("mesh.msh", replaced(old, " 7 30000 ", " 7 0 ")); });
+  expect_refusal({"line 40785", "too few coordinates"},
+                 [&] { tools::parse_gmsh("mesh.msh", replaced(modern, "\n777 1 0\n", "\n777 1\n")); });
+  expect_refusal({"line 80791", "too few nodes"},
+                 [&] { tools::parse_gmsh("mesh.msh", replaced(modern, "\n777 777 ", "\n777 ")); });
 }
 
 TEST_CASE("a bad mesh is refused by its cause") {
@@ -113,6 +117,10 @@ TEST_CASE("Matrix Market is read as people write it") {
   CHECK(tools::parse_columns("b.mtx", "%%MatrixMarket matrix array real general\n1 3\n4\n0\n6\n", 3) ==
         Reals{4, 0, 6});
 
+  CHECK(tools::parse_columns("b.mtx",
+                             "%%MatrixMarket matrix array real general\n3 1\n1e-400\n-1D-400\n5e-324",
+                             3) == Reals{0, 0, 5e-324});
+
   // Long enough for several threads.
   std::string text = "%%MatrixMarket matrix array real general\n400000 1\n";
   Reals values;
@@ -132,6 +140,9 @@ TEST_CASE("a bad matrix file is refused by its cause") {
   refused({"line 4", "(0, 1)", "count from 1"}, "1 1 2", "0 1 2");
   refused({"line 4", "`2,5`"}, "1 1 2", "1 1 2,5");
   refused({"line 4", "`nan`"}, "1 1 2", "1 1 nan");
+  refused({"line 4", "`1e400`"}, "1 1 2", "1 1 1e400");
+  refused({"line 8", "`two`"}, "3 3 2\n", "3 3 two");
+  refused({"line 8", "`2e`", "truncated"}, "3 3 2\n", "3 3 2e");
   refused({"line 4", "too few"}, "1 1 2", "1 1");
   refused({"line 4", "too many"}, "1 1 2", "1 1 2 0");
   refused({"both sides of the diagonal"}, "2 1 -1", "1 2 -1");

@@ -321,6 +321,7 @@ class Reader {
   void read_point(Scanner& in, Lists& lists, int parameters) const {
     std::vector<double>& coordinates = lists.mesh.coordinates;
     for (int axis = 0; axis < 3; ++axis) {
+      if (axis > 0 && !binary_) in.require_on_line("a node has too few coordinates; expected x, y and z");
       // Only a binary number can be so.
       if (!std::isfinite(coordinates.emplace_back(next<double>(in))))
         fail(in, fmt::format("node {} has a coordinate that is not finite",
@@ -400,6 +401,7 @@ class Reader {
     cells.tags.push_back(tag);
     cells.regions.push_back(region);
     for (int corner = 0; corner <= dimension; ++corner) {
+      if (corner > 0 && !binary_) in.require_on_line("an element has too few nodes");
       const uint64_t node = next_tag(in);
       const bool in_place = displaced_.empty()
                                 ? !node_tags_.empty() && node - node_tags_[0] < node_tags_.size()

@@ -8,11 +8,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 
 namespace tools {
 
 /// Takes a leading plus, and Fortran's D for E. False unless all of `word` is one finite number.
+/// One that is too small to hold is 0.
 template <class T>
 bool parse_number(std::string_view word, T& value) {
   if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
@@ -22,6 +24,10 @@ bool parse_number(std::string_view word, T& value) {
       std::string plain(word);
       plain[end - word.data()] = 'e';
       return plain.find_first_of("Dd") == std::string::npos && parse_number(plain, value);
+    }
+    if (error == std::errc::result_out_of_range && end == word.data() + word.size()) {
+      value = static_cast<T>(std::strtod(std::string(word).c_str(), nullptr));
+      return std::isfinite(value);
     }
     if (error == std::errc() && !std::isfinite(value)) return false;
   }
@@ -82,6 +88,15 @@ class Scanner {
     return at_ < end_ && text_[at_] != '\n';
   }
 
+  /// Or else the next line would fill in for a missing number, and the fault would show far away.
+  void require_on_line(const char* problem) {
+    if (at_ + 1 < end_ && text_[at_] == ' ' && text_[at_ + 1] > ' ') [[likely]] {
+      ++at_;
+    } else if (!more_on_line()) {
+      at_end_of_file() ? fail_truncated() : fail(problem);
+    }
+  }
+
   std::string_view word() {
     if (!more()) fail_truncated();
     const size_t first = at_;
@@ -108,12 +123,12 @@ class Scanner {
     }
     const std::string_view text = word();
     if (parse_number(text, value)) return value;
-    if (at_end_of_file()) fail_truncated();
-    fail(fmt::format("expected a {}, and found {}",
+    const bool cut = at_end_of_file() && parse_number(std::string(text) + '0', value);
+    fail(fmt::format("expected a {}, and found {}{}",
                      std::is_floating_point_v<T> ? "finite number"
                      : std::is_signed_v<T>       ? "whole number"
                                                  : "count",
-                     excerpt(text)));
+                     excerpt(text), cut ? "; the file may be truncated there" : ""));
   }
 
   template <class T>
