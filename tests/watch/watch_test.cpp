@@ -185,6 +185,23 @@ TEST_CASE_FIXTURE(Desk, "a new load runs an ended solve on, and Ctrl-C writes it
   check_replay(wall(""), "steered");
 }
 
+TEST_CASE_FIXTURE(Desk, "a change that costs the solver its plan can be mended") {
+  Words words = wall("steered");
+  words[4] = "--neumann";
+  const Watched command(placed(words));
+  command.call("run");
+  command.until("phase", "ended");
+  command.change("flux", Json::array({4}));
+  command.until("phase", "ended");
+  command.change("tolerance", "1e-9");
+  CHECK(command.change("conductivity_by_region", {1e60, 1})["refusal"] != "");
+  command.until("phase", "failed");
+  command.change("conductivity_by_region", {3, 1});
+  command.until("phase", "ended");
+  REQUIRE(command.finish() == 0);
+  check_replay(words, "steered");
+}
+
 TEST_CASE_FIXTURE(Desk, "a solid mesh is cut by the chosen plane") {
   // One tetrahedron at the corner of the unit cube, in which u = z.
   const std::string mesh =
@@ -353,6 +370,8 @@ TEST_CASE_FIXTURE(Desk, "inputs that cannot be accepted get no control") {
         Names{"element_apodisation", "element_delay", "element_pressure", "focus", "source_gain"});
   CHECK(controls({"demo", "-o", path("out.png")}) == Names{"p_source_input", "source_gain"});
   CHECK(controls(carpet("out.npy")) == Names{"rule"});
+  CHECK(controls(wall("out")) == Names{"conductivity_by_region", "dirichlet_values", "guess",
+                                       "reaction_by_region", "source_by_region", "tolerance"});
 }
 
 TEST_CASE_FIXTURE(Desk, "every solver command reports its profile") {

@@ -50,13 +50,26 @@ watch::Knobs knobs_by_region(const GmshMesh::Cells& domain, const std::vector<do
   return knobs;
 }
 
-void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& request, LongRun& run) {
+/// What the flags give. The solver reads it again if it loses its plan.
+struct FemTerms {
+  Conditions fixed;
+  Conditions flux;
+  std::vector<double> conductivity;
+  std::vector<double> reaction;
+  std::vector<double> source;
+};
+
+FemTerms terms_of(const GmshMesh& mesh, const FemRequest& request) {
+  return {dirichlet_conditions(mesh, request.dirichlet), flux_conditions(mesh, request.neumann),
+          values_by_region(mesh, "conductivity", request.conductivity, 1),
+          values_by_region(mesh, "reaction", request.reaction, 0),
+          values_by_region(mesh, "source", request.source, 0)};
+}
+
+void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& request,
+             const FemTerms& terms, LongRun& run) {
   const GmshMesh::Cells& domain = mesh.domain();
-  const Conditions fixed = dirichlet_conditions(mesh, request.dirichlet);
-  const Conditions flux = flux_conditions(mesh, request.neumann);
-  const std::vector<double> conductivity = values_by_region(mesh, "conductivity", request.conductivity, 1);
-  const std::vector<double> reaction = values_by_region(mesh, "reaction", request.reaction, 0);
-  const std::vector<double> source = values_by_region(mesh, "source", request.source, 0);
+  const auto& [fixed, flux, conductivity, reaction, source] = terms;
   solver.lend("nodes", mesh.coordinates, {mesh.node_count(), 3})
       .lend("elements", domain.nodes, {std::ssize(domain.tags), mesh.dimension + 1})
       .lend("regions", domain.regions)
@@ -78,6 +91,10 @@ void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& 
       scene.knobs["dirichlet_values"] = knobs_by_flag(mesh, request.dirichlet, fixed, dirichlet_conditions);
     if (!flux.values.empty())
       scene.knobs["flux"] = knobs_by_flag(mesh, request.neumann, flux, flux_conditions);
+    scene.keeps_inputs = true;
+    scene.barred = {"conductivity", "reaction", "source", "source_by_node"};
+    if (fixed.values.empty()) scene.barred.insert("dirichlet_values");
+    if (flux.values.empty()) scene.barred.insert("flux");
   }
   try {
     solver.prepare();
@@ -100,7 +117,8 @@ void fem_command(const Placement& placement, const FemRequest& request) {
       mesh = reading.get();
     });
     LongRun run(session, solver, "poisson", request.output, {request.mesh});
-    prepare(solver, mesh, request, run);
+    const FemTerms terms = terms_of(mesh, request);
+    prepare(solver, mesh, request, terms, run);
     if (session.leads()) {
       fmt::print("{} nodes, {} {}, on {}\n", mesh.node_count(), mesh.domain().tags.size(),
                  mesh.dimension == 3 ? "tetrahedra" : "triangles", session.device_summary());

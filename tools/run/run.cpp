@@ -119,6 +119,7 @@ void run_solver(const Placement& placement, const RunTask& task) {
     for (const auto& [name, text] : problem.values)
       run.scene().tell(name, std::strtod(text.c_str(), nullptr));
     for (const auto& [name, array] : problem.arrays) run.scene().tell(name, array.view.tensor());
+    run.scene().keeps_inputs = true;
     solver.prepare();
 
     run.to_end({.last_step = task.steps.value_or(INT64_MAX)});
