@@ -18,6 +18,12 @@ int Placement::wanted_threads() const {
   return threads == 0 && given != nullptr ? std::max(0, std::atoi(given)) : threads;
 }
 
+Placement Placement::quickest(bool small) const {
+  Placement chosen = *this;
+  if (small && devices.empty() && !mpi) chosen.devices = "cpu";
+  return chosen;
+}
+
 void Session::run(const Placement& placement, const std::function<void(Session&)>& body) {
   if (placement.mpi && (placement.oversight.watch || !placement.oversight.replay.empty())) {
     keel::refuse(

@@ -30,6 +30,9 @@ struct Placement {
   Oversight oversight{};
 
   int wanted_threads() const;
+  /// On the CPU if no device was asked for and the job is `small`: a CPU then finishes before CUDA has
+  /// started.
+  Placement quickest(bool small) const;
 };
 
 /// What the optional module command-mpi.so exports, as `keel_command_mpi`.

@@ -5,6 +5,8 @@
 
 #include <cudaTypedefs.h>
 
+#include <utility>
+
 namespace keel {
 
 /// It restores the driver's context and not a device number: `cudaSetDevice` back to a device that the host
@@ -12,12 +14,22 @@ namespace keel {
 class CurrentDevice {
  public:
   explicit CurrentDevice(int index) {
+    // Scopes nest, and asking is much cheaper than switching.
+    thread_local std::pair<int, CUcontext> latest{-1, nullptr};
     driver().get(&former_);
+    if (latest == std::pair(index, former_)) return;
     status_ = cudaSetDevice(index);
+    if (status_ != cudaSuccess) return;
+    latest.first = index;
+    driver().get(&latest.second);
   }
   CurrentDevice(const CurrentDevice&) = delete;
   CurrentDevice& operator=(const CurrentDevice&) = delete;
-  ~CurrentDevice() { driver().set(former_); }
+  ~CurrentDevice() {
+    CUcontext now = nullptr;
+    driver().get(&now);
+    if (now != former_) driver().set(former_);
+  }
 
   cudaError_t status() const { return status_; }
 
@@ -34,7 +46,7 @@ class CurrentDevice {
   }
 
   CUcontext former_ = nullptr;
-  cudaError_t status_;
+  cudaError_t status_ = cudaSuccess;
 };
 
 }  // namespace keel

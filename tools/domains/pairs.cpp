@@ -14,7 +14,9 @@ namespace tools {
 void count_pairs(const Placement& placement, const PairsTask& task) {
   if (!(task.max > 0)) keel::refuse(fmt::format("--max is {}; expected a distance above 0", task.max));
   StagedFile file(task.output, {task.points});
-  Session::run(placement, [&](const Session& session) {
+  // At most 20,000 points.
+  const bool small = file_bytes(task.points) < 160000;
+  Session::run(placement.quickest(small), [&](const Session& session) {
     keel::api::Solver solver(session.context(), "pair_counts");
     solver.set("bins", task.bins).set("max_distance", task.max).set("precision", task.precision);
     const PointFile points(task.points);

@@ -108,7 +108,7 @@ void prepare(keel::api::Solver& solver, const GmshMesh& mesh, const FemRequest& 
 void fem_command(const Placement& placement, const FemRequest& request) {
   file_threads = placement.wanted_threads();
   std::future<GmshMesh> reading = read_ahead(request.mesh, parse_gmsh);
-  Session::run(placement, [&](const Session& session) {
+  Session::run(placement.quickest(is_small({request.mesh}, request.options)), [&](const Session& session) {
     keel::api::Solver solver = make_solver(session, "poisson", request.options);
     std::optional<StagedFile> staged;
     GmshMesh mesh;

@@ -13,7 +13,6 @@ namespace {
 
 constexpr int64_t kMostRows = INT_MAX - 64;
 constexpr int64_t kMostValuesInColumns = int64_t{1} << 31;
-constexpr size_t kBytesForThread = size_t{1} << 20;
 
 struct Entry {
   int row;
@@ -41,18 +40,10 @@ class MarketFile {
 
   /// Reads the entries, on several threads.
   void read() {
-    const std::string_view body = in_.rest();
-    const size_t pieces = threads_for(body.size() / kBytesForThread);
     in_.on_end(fmt::format("it ends within the {} entries that its header promises", promised));
-    std::vector<std::future<std::vector<Entry>>> readers;
-    for (size_t piece = 1, begin = 0; piece <= pieces; ++piece) {
-      const size_t end = std::min(body.size(), body.find('\n', body.size() * piece / pieces));
-      readers.push_back(std::async(std::launch::async, &MarketFile::read_piece, this,
-                                   in_.part(in_.position() + begin, in_.position() + end)));
-      begin = end;
-    }
+    pieces_ = read_in_pieces(in_, [this](const Scanner& text) { return read_piece(text); });
     int64_t found = 0;
-    for (auto& reader : readers) found += std::ssize(pieces_.emplace_back(reader.get()));
+    for (const std::vector<Entry>& piece : pieces_) found += std::ssize(piece);
     if (found < promised)
       in_.fail_file(fmt::format("it is truncated: the header promises {} entries, and it ends after {}",
                                 promised, found));

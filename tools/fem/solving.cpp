@@ -21,6 +21,13 @@ int64_t expected_iterations(const keel::api::Solver& solver, int64_t done, int64
 
 }  // namespace
 
+bool is_small(const std::vector<std::string>& paths, const SolverOptions& options) {
+  const auto method = options.find("method");
+  if (method != options.end() && method->second == "jacobi") return false;
+  return std::ranges::all_of(
+      paths, [](const std::string& path) { return path.empty() || file_bytes(path) < 1 << 20; });
+}
+
 keel::api::Solver make_solver(const Session& session, const std::string& name, const SolverOptions& options) {
   keel::api::Solver solver(session.context(), name);
   for (const auto& [option, value] : options) {

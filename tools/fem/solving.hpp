@@ -8,6 +8,9 @@ namespace tools {
 
 keel::api::Solver make_solver(const Session& session, const std::string& name, const SolverOptions& options);
 
+/// Whether a CPU solves the problem in these files sooner than a GPU starts. A path may be empty.
+bool is_small(const std::vector<std::string>& paths, const SolverOptions& options);
+
 /// Has the page show `view` above the residuals.
 void show_solution(watch::Scene& scene, watch::View view);
 

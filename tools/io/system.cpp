@@ -161,6 +161,11 @@ std::pair<std::shared_ptr<const char>, size_t> map_file(const std::string& path)
   return {{static_cast<const char*>(bytes), [bytes, size](const char*) { munmap(bytes, size); }}, size};
 }
 
+uintmax_t file_bytes(const std::string& path) {
+  std::error_code unknown;
+  return std::filesystem::file_size(path, unknown);
+}
+
 std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);

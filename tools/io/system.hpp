@@ -87,6 +87,9 @@ class Apart {
 /// A whole file, read-only, and its size.
 std::pair<std::shared_ptr<const char>, size_t> map_file(const std::string& path);
 
+/// The largest size if it is unknown, as a pipe's is.
+uintmax_t file_bytes(const std::string& path);
+
 std::string host_name();
 size_t peak_memory_bytes();
 /// What malloc and new have handed out and not got back; 0 under a sanitizer, which replaces them.

@@ -203,24 +203,22 @@ int64_t room_for_pairs(const Session& session, bool single) {
   return static_cast<int64_t>(bytes / (single ? 8 : 12) / (devices.size() > 1 ? 2 : 1));
 }
 
-/// A CPU finishes a small job before CUDA has started, and with the same lists.
-Placement quickest(Placement placement, const NeighborsJob& job) {
-  // One thread finds about this many neighbours in that time, and a point takes at least 8 bytes of a file.
+bool is_small(const NeighborsJob& job) {
+  // One thread finds about this many neighbours while CUDA starts, and a point takes at least 8 bytes of a
+  // file.
   constexpr double few_neighbors = 3e6;
   const auto points = [](const std::string& path) {
-    std::error_code unknown;  // Gives the largest size.
-    return path.empty() ? 0 : static_cast<double>(std::filesystem::file_size(path, unknown)) / 8;
+    return path.empty() ? 0 : static_cast<double>(file_bytes(path)) / 8;
   };
-  const double neighbors = (points(job.points) + points(job.queries)) *
-                           static_cast<double>(std::max<int64_t>(job.k.value_or(0), 16));
-  if (placement.devices.empty() && !placement.mpi && neighbors < few_neighbors) placement.devices = "cpu";
-  return placement;
+  return (points(job.points) + points(job.queries)) *
+             static_cast<double>(std::max<int64_t>(job.k.value_or(0), 16)) <
+         few_neighbors;
 }
 
 }  // namespace
 
 void find_neighbors(const Placement& placement, const NeighborsJob& job) {
-  Session::run(quickest(placement, job), [&](const Session& session) {
+  Session::run(placement.quickest(is_small(job)), [&](const Session& session) {
     const Format format = checked_format(job);
     Solver solver(session.context(), "neighbors");
     solver.set("precision", job.precision);

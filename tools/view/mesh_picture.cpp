@@ -95,17 +95,26 @@ class MeshPainter {
     return polygon;
   }
 
+  /// Of a tetrahedron.
+  Span depths_of(Index cell) const {
+    const auto depth = [&](Index corner) {
+      return coordinates_[3 * cells_.points[4 * cell + corner] + depth_];
+    };
+    const double a = depth(0), b = depth(1), c = depth(2), d = depth(3);
+    return {std::min(std::min(a, b), std::min(c, d)), std::max(std::max(a, b), std::max(c, d))};
+  }
+
   template <class Use>
   void for_each_polygon(const Use& use) const {
     for (Index cell = 0; cell < cell_count(); ++cell) {
-      const plot::Polygon whole = corners_of(cell);
       if (cells_.corners == 3) {
-        use(whole);
+        use(corners_of(cell));
         continue;
       }
-      const auto [nearest, farthest] = std::ranges::minmax(whole.corners, {}, &plot::Corner::depth);
-      for (auto at = std::ranges::lower_bound(cuts_, nearest.depth);
-           at != cuts_.end() && *at <= farthest.depth; ++at)
+      const auto [nearest, farthest] = depths_of(cell);
+      if (farthest < cuts_.front() || nearest > cuts_.back()) continue;
+      const plot::Polygon whole = corners_of(cell);
+      for (auto at = std::ranges::lower_bound(cuts_, nearest); at != cuts_.end() && *at <= farthest; ++at)
         use(plot::cut(whole.corners, *at));
     }
   }
@@ -134,9 +143,8 @@ class MeshPainter {
     const double middle = grain * std::round(std::midpoint(scale.low, scale.high) / grain);
     cuts_ = {HUGE_VAL};
     for (Index cell = 0; cell < cell_count() && cuts_[0] != middle; ++cell) {
-      const auto [low, high] = std::ranges::minmax(corners_of(cell).corners, {}, &plot::Corner::depth);
-      const double inside =
-          low.depth <= middle && middle <= high.depth ? middle : std::midpoint(low.depth, high.depth);
+      const auto [low, high] = depths_of(cell);
+      const double inside = low <= middle && middle <= high ? middle : std::midpoint(low, high);
       if (std::abs(inside - middle) < std::abs(cuts_[0] - middle)) cuts_[0] = inside;
     }
     const std::vector<double> ends = extremes();

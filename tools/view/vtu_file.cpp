@@ -1,6 +1,6 @@
 #include "view/vtu_file.hpp"
 
-#include "fem/scanner.hpp"
+#include "fem/threads.hpp"
 #include "io/elements.hpp"
 #include "io/system.hpp"
 
@@ -87,19 +87,32 @@ std::vector<T> VtuFile::read_appended(pugi::xml_node array) const {
 }
 
 template <class T>
-std::vector<T> VtuFile::read(pugi::xml_node array, int64_t count) const {
-  if (!array) fail("it lacks its points, or its cells' connectivity or types");
-  std::vector<T> values;
-  if (std::string_view(array.attribute("format").value()) != "ascii") {
-    values = read_appended<T>(array);
-  } else {
-    for (Scanner text(path_, array.child_value()); text.more();) {
+std::vector<T> VtuFile::read_text(pugi::xml_node array) const {
+  const Scanner whole(path_, array.child_value());
+  const auto read_piece = [&](Scanner text) {
+    std::vector<T> values;
+    while (text.more()) {
       const std::string_view word = text.word();
       const auto [end, error] = std::from_chars(word.begin(), word.end(), values.emplace_back());
       if (error != std::errc() || end != word.end())
         fail(fmt::format("{} holds {}; expected a number", name_of(array), excerpt(word)));
     }
-  }
+    return values;
+  };
+  const std::vector<std::vector<T>> pieces = read_in_pieces(whole, read_piece);
+  size_t count = 0;
+  for (const std::vector<T>& piece : pieces) count += piece.size();
+  std::vector<T> values;
+  values.reserve(count);
+  for (const std::vector<T>& piece : pieces) values.insert(values.end(), piece.begin(), piece.end());
+  return values;
+}
+
+template <class T>
+std::vector<T> VtuFile::read(pugi::xml_node array, int64_t count) const {
+  if (!array) fail("it lacks its points, or its cells' connectivity or types");
+  const bool text = std::string_view(array.attribute("format").value()) == "ascii";
+  std::vector<T> values = text ? read_text<T>(array) : read_appended<T>(array);
   if (std::ssize(values) != count)
     fail(fmt::format("{} has {} numbers; expected {}", name_of(array), values.size(), count));
   return values;

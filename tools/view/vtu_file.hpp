@@ -40,6 +40,8 @@ class VtuFile {
   template <class T>
   std::vector<T> read(pugi::xml_node array, int64_t count) const;
   template <class T>
+  std::vector<T> read_text(pugi::xml_node array) const;
+  template <class T>
   std::vector<T> read_appended(pugi::xml_node array) const;
 
   std::string path_;
