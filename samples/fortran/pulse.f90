@@ -37,6 +37,7 @@ program pulse
   call keel_check(keel_solver_get_real(solver, "dt", dt))
   call keel_solver_destroy(solver)
   call keel_context_destroy(context)
+  deallocate (ball)
 
   ! The wave is a crest followed by a trough; its middle passes where the pressure changes sign.
   ! Sample i is at the time (i - 1) dt.

@@ -420,3 +420,8 @@ TEST_CASE_FIXTURE(Desk, "on a full disk, every command keeps its earlier output"
 }
 
 }  // namespace test
+
+/// glibc's newlocale leaks its copy of LOCPATH.
+extern "C" __attribute__((visibility("default"))) const char* __lsan_default_suppressions() {
+  return "leak:argz_add_sep";
+}

@@ -20,6 +20,12 @@ static int has(const char* fault) {
   return strncmp(file_name, fault, strlen(fault)) == 0 && file_name[strlen(fault)] == '.';
 }
 
+/* Past any sanitizer, which would make it an exit. */
+static void crash(void) {
+  signal(SIGSEGV, SIG_DFL);
+  raise(SIGSEGV);
+}
+
 static void may_throw(const char* fault) {
   if (has(fault)) throw_exception(fault);
 }
@@ -124,7 +130,7 @@ static keel_status prepare(const keel_host* host, keel_part* part, void** instan
   const size_t bytes = self->count * sizeof(float);
   keel_status status = host->allocate(part, bytes, (void**)&self->start);
   if (status == KEEL_OK) status = host->allocate(part, bytes, (void**)&self->values);
-  if (status != KEEL_OK && has("unchecked_allocation")) raise(SIGSEGV);
+  if (status != KEEL_OK && has("unchecked_allocation")) crash();
   if (status != KEEL_OK && has("failure_leak")) self->start = NULL;
   if (status == KEEL_OK) status = load(self);
   if (status != KEEL_OK) {
@@ -148,7 +154,7 @@ static void multiply(const void* data, int64_t begin, int64_t end, int32_t worke
 static keel_status advance(void* instance, int64_t steps, int64_t* taken) {
   may_throw("throwing_advance");
   Decay* self = instance;
-  if (has("crash")) raise(SIGSEGV);
+  if (has("crash")) crash();
   if (has("exit")) _exit(0);
   if (has("hang")) pause();
   if (has("rounding")) fesetround(FE_TOWARDZERO);
@@ -222,7 +228,7 @@ const keel_plugin* keel_plugin_entry(void) {
   dladdr(&plugin, &module);
   file_name = strrchr(module.dli_fname, '/') + 1;
   may_throw("throwing_entry");
-  if (has("crashing_entry")) raise(SIGSEGV);
+  if (has("crashing_entry")) crash();
   if (has("later_abi")) plugin.abi = KEEL_PLUGIN_ABI + 1;
   if (has("later_host") || has("version_1")) plugin.host_size = sizeof(keel_host) + 8;
   if (has("version_1")) plugin.struct_size = offsetof(keel_plugin, host_size);
