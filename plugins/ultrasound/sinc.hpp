@@ -18,11 +18,17 @@ struct Sinc {
 
   static std::vector<float> make_table() {
     constexpr double beta = 4.6;
+    // std::cyl_bessel_i writes the global signgam, and so races between contexts.
+    const auto bessel_i0 = [](double x) {
+      double sum = 1;
+      double term = 1;
+      for (int k = 1; k < 24; ++k) sum += term *= x * x / (4 * k * k);
+      return sum;
+    };
     std::vector<float> values(kRadius * kSteps + 2);
     for (int i = 1; i < kRadius * kSteps; ++i) {
       const double x = static_cast<double>(i) / kSteps;
-      const double window = std::cyl_bessel_i(0, beta * std::sqrt(1 - x * x / (kRadius * kRadius))) /
-                            std::cyl_bessel_i(0, beta);
+      const double window = bessel_i0(beta * std::sqrt(1 - x * x / (kRadius * kRadius))) / bessel_i0(beta);
       values[i] = i % kSteps == 0
                       ? 0
                       : static_cast<float>(window * std::sin(std::numbers::pi * x) / (std::numbers::pi * x));
