@@ -53,6 +53,7 @@ class Session {
   const Oversight& oversight() const { return oversight_; }
   /// Whether this process is the one that prints and writes.
   bool leads() const { return rank_ == 0; }
+  bool on_gpu() const { return context().devices()[0].device.type == KEEL_DEVICE_CUDA; }
   /// Runs work that makes no collective call. If it fails on any rank, it throws on all.
   void together(const std::function<void()>& work) const;
   /// Collective: the leading rank's `answer`.

@@ -59,7 +59,7 @@ void compare_commands(const Session& session, const Placement& placement, const 
 void bench_ultrasound(const Placement& placement, const UltrasoundBench& bench) {
   Session::run(placement, [&](const Session& session) {
     std::vector<std::string> cases = bench.cases;
-    if (cases.empty() && session.context().devices()[0].device.type == KEEL_DEVICE_CPU) {
+    if (cases.empty() && !session.on_gpu()) {
       cases = {"128x128x128", "128x128x128:plain", "64x64x64", "160x108x90", "512x512"};
     } else if (cases.empty()) {
       cases = {"256x256x256", "256x256x256:plain", "128x128x128", "512x512x512", "320x216x180",

@@ -135,8 +135,7 @@ class Commands {
 
 void bench_commands(const Placement& placement, std::vector<std::string> sizes) {
   Session::run(placement, [&](const Session& session) {
-    const bool on_gpu = session.context().devices()[0].device.type == KEEL_DEVICE_CUDA;
-    if (sizes.empty()) sizes = {"small", on_gpu ? "large" : "medium"};
+    if (sizes.empty()) sizes = {"small", session.on_gpu() ? "large" : "medium"};
     fmt::print("{}\n{:<11} {:<30} {:>8} {:>8} {:>11}\n", session.device_summary(), "command", "problem",
                "first, s", "again, s", "output, MB");
   });

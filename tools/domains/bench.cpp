@@ -256,7 +256,7 @@ void bench_maps(Placement placement, const MapsBench& bench) {
     keel::refuse("--size is `" + bench.size + "`; expected large, small or tiny");
   placement.plugin_path = module_path("bench");
   Session::run(placement, [&](const Session& session) {
-    const bool on_gpu = session.context().devices()[0].device.type == KEEL_DEVICE_CUDA;
+    const bool on_gpu = session.on_gpu();
     const bool large = bench.size.empty() ? on_gpu : bench.size == "large";
     Bench run(session, large ? kLarge : bench.size == "tiny" ? kTiny : kSmall, bench.seconds);
     run.print_ceilings();

@@ -134,8 +134,7 @@ template <class Time>
 void for_each_case(Placement& placement, std::vector<std::string> cases, Time time) {
   placement.plugin_path = module_path("bench");
   Session::run(placement, [&](const Session& session) {
-    const bool on_gpu = session.context().devices()[0].device.type == KEEL_DEVICE_CUDA;
-    if (cases.empty()) cases = {on_gpu ? "162" : "34", "66"};
+    if (cases.empty()) cases = {session.on_gpu() ? "162" : "34", "66"};
     fmt::print("{}\n", session.device_summary());
     for (const std::string& name : cases) {
       const System system(session.context(), name);

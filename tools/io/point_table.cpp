@@ -136,7 +136,12 @@ class Reader {
     header == TableHeader::names_axes ? find_layout() : take_header();
   }
 
-  const Fields& names() const { return layout_.names; }
+  std::vector<std::string> names() const {
+    std::vector<std::string> names(layout_.names.begin(), layout_.names.end());
+    for (size_t axis = 0; axis < layout_.axes.size() && !names.empty(); ++axis)
+      names[layout_.axes[axis]] = "xyz"[axis];
+    return names;
+  }
 
   /// In place of the coordinates.
   void select(const std::vector<size_t>& columns) {
@@ -373,8 +378,7 @@ PointTable read_point_table(const std::string& path, std::string_view text) {
 
 std::vector<std::string> column_names(const std::string& path, TableHeader header) {
   const auto [bytes, size] = map_file(path);
-  const Reader reader(path, {bytes.get(), size}, header);
-  return {reader.names().begin(), reader.names().end()};
+  return Reader(path, {bytes.get(), size}, header).names();
 }
 
 std::vector<double> read_columns(const std::string& path, TableHeader header,

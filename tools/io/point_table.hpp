@@ -19,7 +19,7 @@ PointTable read_point_table(const std::string& path, std::string_view text);
 /// Which line of a table names its columns: as in a point set, or the first with any text.
 enum class TableHeader : uint8_t { names_axes, first_line };
 
-/// None if there is no header.
+/// None if there is no header. A point set's coordinates are x, y and z, however it spells them.
 std::vector<std::string> column_names(const std::string& path, TableHeader header);
 /// The numbers in `columns`, row by row. They need not be finite, and an empty cell is NaN.
 std::vector<double> read_columns(const std::string& path, TableHeader header,

@@ -223,7 +223,7 @@ class Trial {
 void bench_particles(const Placement& placement, std::vector<std::string> cases) {
   Session::run(placement, [&](const Session& session) {
     if (cases.empty()) {
-      const std::string size = session.context().devices()[0].device.type == KEEL_DEVICE_CPU ? "200k" : "10M";
+      const std::string size = session.on_gpu() ? "10M" : "200k";
       cases = {"10k:k16"};
       for (const char* words :
            {":k16", ":plummer:k16", ":k1", ":k64", ":count", ":radius", ":sph", ":lj", ":count:walk"})

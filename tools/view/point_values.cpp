@@ -22,21 +22,6 @@ std::vector<double> all_of(const Grid& grid) {
   return values;
 }
 
-/// Of the columns that could be this coordinate, `PointFile` takes "X" before "x (mm)" before "pos.x".
-size_t column_of_axis(const std::vector<std::string>& names, char letter) {
-  const auto rank = [letter](const std::string& given) {
-    const std::string name = lower_case(given);
-    const auto is_mark = [](char c) {
-      return std::string_view(" _.-:/([").find(c) != std::string_view::npos;
-    };
-    if (name.size() < 3) return name == std::string{letter} ? 0 : 3;
-    return name[0] == letter && is_mark(name[1])              ? 1
-           : name.back() == letter && is_mark(name.end()[-2]) ? 2
-                                                              : 3;
-  };
-  return std::ranges::min_element(names, {}, rank) - names.begin();
-}
-
 class ResultFields {
  public:
   ResultFields(std::string path, Index count) : path_(std::move(path)), count_(count) {}
@@ -176,11 +161,7 @@ std::vector<PointField> fields_for(const Task& task, const keel::View& points) {
     fields.push_back({{"xyz"[axis]}, true, values});
   }
   if (open_grids(task.input)) return fields;
-  std::vector<std::string> names = column_names(task.input, TableHeader::names_axes);
-  for (Index axis = 0; axis < points.shape[1] && !names.empty(); ++axis) {
-    const size_t column = column_of_axis(names, "xyz"[axis]);
-    names[column] = "xyz"[axis];
-  }
+  const std::vector<std::string> names = column_names(task.input, TableHeader::names_axes);
   for (size_t column = 0; column < names.size(); ++column) {
     if (std::ranges::count(fields, names[column], &PointField::name) > 0) continue;
     fields.push_back({names[column], false, [path = task.input, column] {
